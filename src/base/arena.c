@@ -1,0 +1,93 @@
+/* A bump allocator over a list of chunks. A large request gets a chunk of its own. */
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 64 * 1024, ALIGNMENT = 8 };
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *next;
+    uint64_t bytes[];
+} ArenaChunk;
+
+static char *new_chunk(Arena *arena, size_t size)
+{
+    ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
+    if (!chunk) {
+        fputs("jagas: error: out of memory\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    return (char *)chunk->bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > CHUNK_BYTES / 4)
+        return new_chunk(arena, size);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        arena->next = new_chunk(arena, CHUNK_BYTES);
+        arena->end = arena->next + CHUNK_BYTES;
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return length ? memcpy(copy, text, length) : copy;
+}
+
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    size_t size = length < 0 ? 1 : (size_t)length + 1;
+    char *text = arena_alloc(arena, size);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(Arena *arena, void *elements, uint32_t *capacity, uint32_t wanted, size_t size)
+{
+    uint32_t room = *capacity ? *capacity * 2 : 4;
+    if (room < wanted)
+        room = wanted;
+    void *grown = arena_alloc(arena, room * size);
+    if (*capacity)
+        memcpy(grown, elements, *capacity * size);
+    *capacity = room;
+    return grown;
+}
+
+void arena_free(Arena *arena)
+{
+    while (arena->chunks) {
+        ArenaChunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    *arena = (Arena){0};
+}

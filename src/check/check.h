@@ -1,0 +1,28 @@
+/* The proof that optimized code does what the source does, and has no new hazard.
+ *
+ * It shares no logic with the optimizer: of the rest of jagas it uses only the instruction table,
+ * the ALU and the two programs. Item.origin is a suggestion to it, and never trusted. */
+#ifndef JAGAS_CHECK_CHECK_H
+#define JAGAS_CHECK_CHECK_H
+
+#include "program/program.h"
+
+typedef struct CheckOptions {
+    int level;         /* at 1, no label may move */
+    uint32_t max_size; /* bytes that a block may grow to; 0 when none may grow */
+} CheckOptions;
+
+typedef struct Refusal {
+    uint32_t item; /* of the source program, at or near the difference; NO_INDEX if unknown */
+    const char *reason;
+} Refusal;
+
+typedef struct Verdict {
+    VEC(Refusal) refusals; /* none when `after` is proven */
+} Verdict;
+
+/* `after` is `before` assembled under a plan. The verdict lives in `arena`. */
+Verdict check_program(Arena *arena, const Program *before, const Program *after,
+                      const CheckOptions *options);
+
+#endif

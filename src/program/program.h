@@ -1,0 +1,120 @@
+/* The GPU and DSP code of one assembly: what every analysis starts from.
+ *
+ * The assembler records it, only when asked. Items are in source order, and a block's items are
+ * consecutive and cover its bytes without a gap. Everything refers to items by index. */
+#ifndef JAGAS_PROGRAM_PROGRAM_H
+#define JAGAS_PROGRAM_PROGRAM_H
+
+#include "base/arena.h"
+#include "base/location.h"
+#include "isa/risc.h"
+
+#define NO_INDEX UINT32_MAX
+
+typedef enum {
+    ITEM_INSN,
+    ITEM_DATA,  /* one dc, dcb, ds, .init or .incbin statement, or the padding of a plan */
+    ITEM_ALIGN, /* an alignment directive, even one that pads nothing */
+    ITEM_LABEL, /* a label, or with no name a use of `*` or `$`, or the target of a plan's step */
+    ITEM_END,   /* closes every block */
+} ItemKind;
+
+typedef struct Item {
+    ItemKind kind;
+    uint32_t block;
+    uint32_t address;   /* the value of a label here: without an origin, the section offset */
+    uint32_t size;      /* bytes */
+    RiscInsn insn;      /* ITEM_INSN, with its final operands */
+    uint32_t alignment; /* ITEM_ALIGN, in bytes */
+    const char *name;   /* ITEM_LABEL */
+    bool exported;      /* ITEM_LABEL */
+    bool frozen;        /* under `!`, or between the hints off and on */
+    bool inserted;      /* the nop that the assembler puts before a movei in a delay slot */
+    bool relocated;     /* the linker changes its bytes, so they are not its value */
+    uint32_t origin;    /* under a plan: the unplanned program's item, or NO_INDEX if new */
+    uint32_t step;      /* under a plan: the step that it came from, or NO_INDEX */
+    Location where;     /* under a plan: the origin's, or that of the item it was put before */
+} Item;
+
+/* The bytes from one .org, or from a .gpu or .dsp without one, up to the next or to 68000 code. */
+typedef struct Block {
+    Chip chip;
+    bool has_origin;
+    uint32_t address, size;
+    uint32_t section, offset; /* where its bytes are stored: 0 text, 1 data, 2 bss */
+    bool followed;            /* the section holds more bytes or labels after it */
+    uint32_t first, end;      /* its first item, and its ITEM_END */
+    const uint8_t *bytes;
+} Block;
+
+/* Who uses a value. An equate is no use in itself: it passes its labels on to its own users. */
+typedef enum {
+    USE_OPERAND, /* a RISC instruction, jr included */
+    USE_DATA,    /* dc and the like, in any section; an object processor field */
+    USE_VALUE,   /* a 68000 immediate, lea or pea; an exported equate */
+    USE_ACCESS,  /* a 68000 instruction reads or writes memory there */
+    USE_LAYOUT,  /* it shapes the assembly: .org, .rept, .align, a ds or dcb count, .offset */
+    USE_TEST,    /* .if, .iif or .assert */
+} RefUse;
+
+typedef enum {
+    SHAPE_ADDRESS,    /* label + addend */
+    SHAPE_DIFFERENCE, /* label - base + addend */
+    SHAPE_OTHER,      /* any other function of labels: there is one Ref for each of them */
+    SHAPE_NUMBER,     /* no label of a block, yet it points into one: `label` is the block's first
+                         item, and `addend` the distance from it. It is a number within the block's
+                         addresses, or an outer label plus a constant within its stored bytes. */
+} RefShape;
+
+/* A value that depends on where something in a block lies. */
+typedef struct Ref {
+    RefUse use;
+    RefShape shape;
+    uint32_t user;        /* the item that holds the value, or NO_INDEX outside the blocks */
+    uint32_t user_offset; /* of the value within a data item */
+    uint32_t label, base; /* items */
+    int64_t addend;
+} Ref;
+
+typedef enum {
+    HINT_OFF,
+    HINT_ON,
+    HINT_ALLOW,  /* id */
+    HINT_BUDGET, /* number */
+    HINT_TRIPS,  /* number */
+    HINT_RARELY,
+    HINT_LOCAL,    /* registers */
+    HINT_EXTERNAL, /* registers */
+    HINT_NOALIAS,  /* registers: two of them */
+    HINT_SCRATCH,  /* registers */
+    HINT_INTERRUPTS,
+} HintKind;
+
+typedef struct Hint {
+    HintKind kind;
+    uint32_t item; /* the instruction on its line or else the next; NO_INDEX if there is none.
+                      Under a plan: the first instruction at that place, but allow and rarely go to
+                      every copy of their instruction. */
+    uint32_t number;
+    uint32_t registers; /* bit n is rn */
+    const char *id;
+    Location where;
+} Hint;
+
+/* A 68000 instruction, kept for the advice on polling. */
+typedef struct HostInsn {
+    uint32_t offset;  /* in its section */
+    uint32_t address; /* the absolute memory operand, or a lea's or movea's constant; else 0 */
+    uint32_t target;  /* the section offset that it branches to, or NO_INDEX */
+    Location where;
+} HostInsn;
+
+typedef struct Program {
+    VEC(Item) items;
+    VEC(Block) blocks;
+    VEC(Ref) refs;
+    VEC(Hint) hints; /* in source order */
+    VEC(HostInsn) host;
+} Program;
+
+#endif
