@@ -1,0 +1,59 @@
+/* The assembler: from sources and rmac's options to sections, symbols and the RISC program. */
+#ifndef JAGAS_ASM_ASSEMBLE_H
+#define JAGAS_ASM_ASSEMBLE_H
+
+#include "base/diag.h"
+#include "object/object.h"
+#include "program/plan.h"
+#include "source/files.h"
+
+/* The arguments that act in order: each reaches only the sources after it. */
+typedef enum {
+    ARGUMENT_SOURCE,       /* a path, or STDIN_NAME */
+    ARGUMENT_DEFINE,       /* -d: "NAME" or "NAME=VALUE" */
+    ARGUMENT_INCLUDE,      /* -i: folders between semicolons or colons */
+    ARGUMENT_C_PRECEDENCE, /* -4 */
+    ARGUMENT_PROCESSOR,    /* -m: "68000", "tom" or "jerry" */
+    ARGUMENT_SWITCH,       /* "+o2", "~oall" */
+    ARGUMENT_NO_SLOT_NOP,  /* -n */
+} AsmArgumentKind;
+
+typedef struct AsmArgument {
+    AsmArgumentKind kind;
+    const char *text;
+} AsmArgument;
+
+/* Zeroed, these are rmac's defaults. */
+typedef struct AsmOptions {
+    VEC(AsmArgument) arguments;
+    ObjectFormat format;
+    uint32_t section_padding; /* -r, in bytes; 0 means 2 */
+    const char *default_path; /* RMACPATH, or NULL */
+    bool undefined_external;  /* -u */
+    bool note_optimizations;  /* -s */
+    bool debug_records;       /* -g */
+    bool listing;             /* -l */
+    bool unpaged_listing;     /* -l* */
+    uint32_t page_length;     /* -y; 0 means 61 */
+    bool record_program;      /* fill in Assembly.program */
+    bool lint_follows;        /* leave the warnings of hardware hazards to the lint */
+} AsmOptions;
+
+typedef struct Assembly {
+    bool failed; /* then the rest holds what could be assembled, and nothing may be written */
+    Object object;
+    const Program *program; /* NULL unless it was asked for */
+    const char *listing;    /* NULL unless it was asked for */
+    const char *printed;    /* what .print wrote, for standard output; never NULL */
+} Assembly;
+
+/* The result lives in `arena`, and points into `files` and `options`. */
+const Assembly *assemble(Arena *arena, const AsmOptions *options, Files *files,
+                         Diagnostics *diagnostics);
+
+/* The same again under a plan, reporting nothing; it always records the program. NULL when there
+ * is an error, or the statements differ from those of the plan's source. */
+const Assembly *assemble_plan(Arena *arena, const AsmOptions *options, Files *files,
+                              const Plan *plan);
+
+#endif

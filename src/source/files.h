@@ -1,0 +1,37 @@
+/* The files that a run reads. Each is read once, so that every assembly of a run sees one text. */
+#ifndef JAGAS_SOURCE_FILES_H
+#define JAGAS_SOURCE_FILES_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/arena.h"
+
+#define STDIN_NAME "(stdin)"
+
+typedef struct SourceFile {
+    const char *path;  /* as it was opened, which is the `file` of a Location */
+    const char *bytes; /* exactly as stored, and followed by a zero */
+    size_t size;
+    bool on_disk;
+} SourceFile;
+
+/* Zeroed but for the arena, it is empty and ready. */
+typedef struct Files {
+    Arena *arena;
+    FILE *input;                  /* standard input, or NULL for none */
+    bool memory_only;             /* never look at the disk */
+    VEC(const SourceFile *) list; /* in the order first read */
+} Files;
+
+/* Makes `path` name a copy of these bytes, whatever the disk holds. */
+const SourceFile *files_add(Files *files, const char *path, const char *bytes, size_t size);
+
+/* The file of exactly this path, or standard input for STDIN_NAME. NULL with errno on failure. */
+const SourceFile *files_read(Files *files, const char *path);
+
+/* The file `name` under `folder` ("" for the working folder), where the name may be written with
+ * backslashes and in another letter case. NULL with errno on failure. */
+const SourceFile *files_read_loosely(Files *files, const char *folder, const char *name);
+
+#endif
