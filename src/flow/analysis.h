@@ -1,0 +1,114 @@
+/* The working state of the flow analysis, shared by its files. */
+#ifndef JAGAS_FLOW_ANALYSIS_H
+#define JAGAS_FLOW_ANALYSIS_H
+
+#include "flow/flow.h"
+
+typedef struct PlaceSet {
+    const uint32_t *sites; /* ascending */
+    uint32_t count;
+} PlaceSet;
+
+/* What a long of memory at a known address may hold, at any time. */
+typedef struct Cell {
+    uint32_t address;
+    Value value;
+} Cell;
+
+/* What the solver keeps for a site. */
+typedef struct Work {
+    FlowState *state; /* at a leader that is reached */
+    uint32_t operand; /* the places that a movei's operand names */
+    uint32_t targets; /* of a jump, as a set */
+    uint32_t visits, rebases;
+    bool dirty, operand_moves, operand_is_number;
+    bool escaped; /* its address is known to memory or to unseen code */
+    bool leaves, resumes_interrupted;
+    bool links; /* a jump that leaves the address after its slot in a register */
+} Work;
+
+typedef struct ChipFacts {
+    FlowState outside;    /* the pointers that registers may hold when unseen code jumps in */
+    Value ambient[32];    /* the pointers ever written to a register of that number */
+    bool control_in_heap; /* a pointer to control space was stored at an unknown address */
+    uint32_t enabled;     /* the enable bits certainly stored */
+    bool may_enable;      /* any may have been */
+} ChipFacts;
+
+typedef struct Analysis {
+    Arena *arena;
+    Flow *flow;
+    Work *work;
+    VEC(PlaceSet) sets;
+    uint32_t *set_table, set_table_size;
+    VEC(uint32_t) merged; /* scratch */
+    VEC(Cell) cells;
+    ChipFacts chips[CHIP_COUNT];
+    bool unsettled; /* a fact that holds everywhere has changed */
+    bool recording; /* the states are final: note what they imply */
+} Analysis;
+
+static inline Site *site_at(const Analysis *analysis, uint32_t site)
+{
+    return &analysis->flow->sites.at[site];
+}
+
+/* places.c: sets of sites, interned. */
+uint32_t places_of(Analysis *analysis, uint32_t site);
+uint32_t places_union(Analysis *analysis, uint32_t a, uint32_t b);
+PlaceSet places_list(const Analysis *analysis, uint32_t set);
+/* value_join, with the places. */
+Value places_join(Analysis *analysis, Value a, Value b, bool widen);
+/* What is left of a value once it has been through memory or unseen code. */
+Value places_surmise(Value value);
+
+/* sites.c: the words, and the promises made about their addresses. */
+void sites_build(Analysis *analysis);
+uint32_t sites_first(const Analysis *analysis, uint32_t block);
+uint32_t sites_end(const Analysis *analysis, uint32_t block);
+/* The site `bytes` away in the same block, or NO_INDEX. */
+uint32_t sites_offset(const Analysis *analysis, uint32_t site, int64_t bytes);
+bool sites_is_code(const Analysis *analysis, uint32_t site);
+/* Decodes the instruction there, or returns false if its bytes are unknown. */
+bool sites_decode(Analysis *analysis, uint32_t site);
+void sites_lead(Analysis *analysis, uint32_t site);
+void sites_pin(Analysis *analysis, uint32_t site);
+void sites_escape(Analysis *analysis, uint32_t site);
+void sites_enter(Analysis *analysis, uint32_t site);
+/* Freezes the instructions that overlap the sites from `first` up to `end`. */
+void sites_freeze(Analysis *analysis, uint32_t first, uint32_t end, Freeze why);
+void sites_freeze_block(Analysis *analysis, uint32_t block, Freeze why);
+/* Keeps the address that lies `bytes` from a site meaning the same. Returns its site. */
+uint32_t sites_keep_distance(Analysis *analysis, uint32_t site, int64_t bytes);
+
+/* refs.c: what the source's own uses of labels imply. */
+void refs_apply(Analysis *analysis);
+
+/* memory.c */
+void memory_seed(Analysis *analysis);
+void memory_remember(Analysis *analysis, uint32_t address, Value value);
+Access memory_classify(Chip chip, Value address);
+Value memory_load(Analysis *analysis, const FlowState *state, Chip chip, const Access *access);
+void memory_store(Analysis *analysis, Chip chip, const Access *access, Value value);
+/* Freezes the code that an access of `width` bytes may touch. */
+void memory_protect(Analysis *analysis, Value address, unsigned width);
+
+/* step.c: one instruction's effect. Returns whether it stops the processor. */
+bool step_site(Analysis *analysis, FlowState *state, uint32_t site);
+
+/* jumps.c: finds where the jump at `site` may go, given its register. */
+void jumps_resolve(Analysis *analysis, uint32_t site, Value target);
+
+/* solve.c */
+void solve_states(Analysis *analysis);
+/* Runs the basic block at a leader once more, and lists what it is made of. */
+void solve_node(Analysis *analysis, uint32_t leader, FlowNode *node, uint32_t *falls_to);
+
+/* graph.c, loops.c, routines.c, interrupts.c */
+void graph_build(Analysis *analysis);
+void loops_find(Analysis *analysis);
+void routines_find(Analysis *analysis);
+/* Returns whether it learned something that calls for solving again. */
+bool interrupts_find(Analysis *analysis);
+
+#endif
