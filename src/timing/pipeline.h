@@ -3,6 +3,7 @@
  * It knows timing and no values: the caller says where each instruction lies, whether a jump is
  * taken and whether an access leaves the chip. The state is small, holds no pointer and counts
  * time from the last issue, so it is copied by assignment, and equal futures mostly compare equal.
+ * timing/stalls.h steps the same model and also says why each instruction waited.
  */
 #ifndef JAGAS_TIMING_PIPELINE_H
 #define JAGAS_TIMING_PIPELINE_H
@@ -16,27 +17,61 @@ typedef struct Bus {
     uint8_t transfer; /* that one access takes it for */
 } Bus;
 
+enum { BUS_MAX_CYCLES = 250 }; /* for each of the three */
+
 extern const Bus bus_quiet;
+/* With a 68000 that runs from main RAM. */
+extern const Bus bus_busy;
 
 typedef struct PipelineOp {
     RiscInsn insn;
     uint32_t address;     /* only its alignment matters */
     bool taken;           /* a jump that is taken: its slot comes next, and then its target */
     bool external;        /* an access that goes over the bus */
-    uint8_t matrix_width; /* mmult */
+    uint8_t matrix_width; /* mmult; 0 is 16, as in MTXC */
+    /* The next word in memory. It matters only to an indexed store in the slot of a taken jump,
+     * which can pull that word into decode, where it waits although it never runs. */
+    uint16_t following;
 } PipelineOp;
 
+/* The start of the cycle in which the next instruction is first in decode. The fields are private.
+ * Registers are tags (timing/cycle.h), and whatever is not in use is 0. */
 typedef struct Pipeline {
-    uint8_t state[48];
+    uint16_t owed;   /* cycles since the one after the last issue */
+    uint8_t fetch;   /* the prefetch queue */
+    uint8_t slot;    /* set behind a taken jump */
+    uint8_t landing; /* the register that is written now, or a mark for two */
+    uint8_t alu;     /* the register that the ALU is computing */
+    uint8_t flags;   /* the ALU is computing flags */
+    uint8_t access_left, access, access_kind;
+    uint8_t background; /* any field from here to `retiring` is set */
+    uint8_t delayed_load;
+    uint8_t divide_left, quotient, delayed_quotient;
+    uint8_t gate, asked, held, transfer_left;
+    uint8_t loads[2], arrival[2], arrived, retiring;
+    Bus bus;
+    uint8_t chip, bank, unused;
 } Pipeline;
 
-/* An idle pipeline about to fetch its first instruction, which takes no cycles to arrive. */
+/* An idle pipeline about to fetch its first instruction, which takes no cycles to arrive. It is in
+ * bank 0, which only mmult cares about. */
 void pipeline_start(Pipeline *pipeline, Chip chip, Bus bus);
 
 /* Issues the next instruction. Returns the cycles from the last issue to this one: 1 when nothing
  * waits, and also for the first. Registers are those of the bank in use. */
 unsigned pipeline_step(Pipeline *pipeline, const PipelineOp *op);
 
+/* The cycles beyond 1 that the next step takes whatever it issues: a movei's data words, an
+ * mmult's products, a refill of the queue. */
+static inline unsigned pipeline_owed(const Pipeline *pipeline)
+{
+    return pipeline->owed;
+}
+
+/* The store that was just stepped selects the other register bank. */
+void pipeline_switch_bank(Pipeline *pipeline);
+
+/* A Pipeline has no padding, so its bytes may also be hashed. */
 bool pipeline_equal(const Pipeline *a, const Pipeline *b);
 
 #endif

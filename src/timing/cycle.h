@@ -1,0 +1,480 @@
+/* The pipeline's rules, cycle by cycle. Private to src/timing.
+ *
+ * It is compiled twice: pipeline.c leaves the observe_ hooks empty, for speed, and stalls.c records
+ * through them. Every rule was measured on a simulation of the chips' netlists; see jagas(7).
+ *
+ * A step waits until its instruction issues, then runs on until the next word enters decode. What
+ * an instruction leaves in decode meanwhile therefore never has to be part of the state.
+ */
+#ifndef JAGAS_TIMING_CYCLE_H
+#define JAGAS_TIMING_CYCLE_H
+
+#include "timing/pipeline.h"
+
+#ifdef __GNUC__
+#define HOT static inline __attribute__((always_inline))
+#else
+#define HOT static inline
+#endif
+
+/* A register's tag is TAG plus its number, so that 0 can mean none. */
+enum { TAG = 64, TAG_BANK = 32, PORT_UNUSED = 1, TWO_WRITES = 2 };
+
+enum {
+    TRAIT_BOTH_PORTS = 1 << 0,
+    TRAIT_NEEDS_FLAGS = 1 << 1,
+    TRAIT_SETS_FLAGS = 1 << 2,
+    TRAIT_RESULT = 1 << 3, /* written by the ALU */
+    TRAIT_MOVE = 1 << 4,
+    TRAIT_LOAD = 1 << 5,
+    TRAIT_STORE = 1 << 6,
+    TRAIT_INDEXED = 1 << 7,
+    TRAIT_DIV = 1 << 8,
+    TRAIT_JUMP = 1 << 9,
+    TRAIT_MOVEI = 1 << 10,
+    TRAIT_MMULT = 1 << 11,
+    TRAIT_ACCESS = TRAIT_LOAD | TRAIT_STORE,
+};
+
+/* A port's tag is (field & mask) | fixed, which takes no branch. */
+typedef struct OpTiming {
+    uint16_t traits;
+    uint8_t source_mask, source_fixed;
+    uint8_t destination_mask, destination_fixed;
+    uint8_t written_fixed, unused;
+} OpTiming;
+
+extern const OpTiming timing_table[RISC_OP_COUNT];
+
+/* A word in decode. */
+typedef struct Word {
+    unsigned traits;
+    uint8_t source, destination; /* the tags on the two read ports */
+    uint8_t written;             /* the tag of the destination field */
+} Word;
+
+/* The prefetch queue: twice the words that it holds, plus 1 if a long word arrives now. */
+enum {
+    QUEUE_0 = 0,
+    QUEUE_1 = 2,
+    QUEUE_2 = 4,
+    QUEUE_3 = 6,
+    QUEUE_4 = 8,
+    QUEUE_WORDS = 14,
+    ARRIVING = 1,
+    QUEUE_REDIRECTED = 16, /* empty, while a jr's target is being added up */
+};
+
+/* Pipeline.slot: where an indexed store in the slot finds a word, if the queue is still empty. It
+ * is the first word of the long last seen: the store's follower, or else the jump, whose source
+ * port is kept here. */
+enum { SLOT_FOLLOWER = 2 };
+
+enum { ACCESS_LOAD = 1, ACCESS_STORE = 2, ACCESS_EXTERNAL = 4 };
+
+/* divide_left is DIVIDE_CYCLES in the cycle after the div, and 1 as the quotient lands. */
+enum { DIVIDE_CYCLES = 17 };
+
+/* Requests for a write port, in their order of priority. */
+enum {
+    WRITE_ALU = 1 << 0,
+    WRITE_MOVE = 1 << 1,
+    WRITE_MOVEI = 1 << 2,
+    WRITE_LOAD = 1 << 3,
+    WRITE_EXTERNAL = 1 << 4,
+    WRITE_QUOTIENT = 1 << 5,
+};
+
+/* Why a cycle passes, besides the waits of the word in decode. */
+typedef enum {
+    IDLE_WAITING, /* the instruction itself waits */
+    IDLE_LEFTOVER,
+    IDLE_QUEUE,
+    IDLE_STORE_DATA,
+    IDLE_PRODUCT, /* a step of an mmult waits */
+} Idle;
+
+typedef struct Observer Observer;
+
+/* Called with the state that the cycle began with, except for IDLE_QUEUE without a word. */
+static void observe_idle(Observer *observer, const Pipeline *p, const Word *word, Idle idle);
+static void observe_issue(Observer *observer, const Pipeline *p, const Word *word);
+/* `granted` holds the WRITE_ bits that land in the next cycle. */
+static void observe_writes(Observer *observer, const Pipeline *p, unsigned granted);
+
+HOT Word word_of(RiscInsn insn)
+{
+    const OpTiming *row = &timing_table[insn.op];
+    Word word = {row->traits, (uint8_t)((insn.src & row->source_mask) | row->source_fixed),
+                 (uint8_t)((insn.dst & row->destination_mask) | row->destination_fixed),
+                 (uint8_t)(insn.dst | row->written_fixed)};
+    if (word.traits & TRAIT_JUMP && insn.dst != CONDITION_ALWAYS)
+        word.traits |= TRAIT_NEEDS_FLAGS;
+    return word;
+}
+
+/* A word that stays in decode without being due to issue. It claims neither a port nor the memory,
+ * but waits as before for registers, flags and the divider, and an indexed access now shows its
+ * data register where it showed r14 or r15. */
+HOT Word leftover_of(Word word)
+{
+    if (word.traits & TRAIT_INDEXED)
+        word.destination = word.written;
+    word.traits &= TRAIT_NEEDS_FLAGS | TRAIT_DIV;
+    return word;
+}
+
+HOT bool reads(const Word *word, uint8_t tag)
+{
+    return (word->source == tag) | (word->destination == tag);
+}
+
+HOT bool lacks_port(const Pipeline *p, const Word *word)
+{
+    uint8_t second = word->traits & TRAIT_MOVE ? word->written : word->destination;
+    return ((word->traits & TRAIT_BOTH_PORTS) != 0) & (p->landing != 0) &
+           (p->landing != word->source) & (p->landing != second);
+}
+
+HOT bool divider_is_busy(const Pipeline *p)
+{
+    return p->divide_left > 1 || p->delayed_quotient;
+}
+
+HOT bool bus_is_busy(const Pipeline *p, unsigned traits)
+{
+    int loads = (p->loads[0] != 0) + (p->loads[1] != 0) - p->retiring;
+    return traits & TRAIT_ACCESS && (p->gate || loads > (traits & TRAIT_STORE ? 0 : 1));
+}
+
+HOT bool waits(const Pipeline *p, const Word *word)
+{
+    bool wait = (p->landing == TWO_WRITES) | lacks_port(p, word) | reads(word, p->alu) |
+                ((p->flags & word->traits) != 0) | reads(word, p->access) |
+                ((p->access != 0) & ((word->traits & TRAIT_ACCESS) != 0));
+    if (!p->background)
+        return wait;
+    return wait | reads(word, p->quotient) | reads(word, p->loads[0]) | reads(word, p->loads[1]) |
+           (word->traits & TRAIT_DIV && divider_is_busy(p)) | bus_is_busy(p, word->traits);
+}
+
+HOT void advance_bus(Pipeline *p)
+{
+    for (int i = 0; i < 2; i++)
+        if (p->arrival[i] && !--p->arrival[i])
+            p->arrived++;
+    if (p->retiring) {
+        p->loads[0] = p->loads[1];
+        p->arrival[0] = p->arrival[1];
+        p->loads[1] = p->arrival[1] = 0;
+    }
+    p->transfer_left = (uint8_t)(p->transfer_left - (p->transfer_left != 0));
+    if (!p->gate) {
+        p->held = (uint8_t)(p->held - (p->held != 0));
+        return;
+    }
+    if (p->held && !p->transfer_left) {
+        p->transfer_left = p->bus.transfer;
+        if (p->gate & ACCESS_LOAD)
+            p->arrival[p->loads[1] != 0] = (uint8_t)(p->bus.transfer + 1);
+        p->gate = 0;
+    }
+    if (p->held || ++p->asked >= p->bus.grant) {
+        p->held = (uint8_t)(p->bus.hold + 1);
+        p->asked = 0;
+    }
+}
+
+/* The first two requests, except that no two of the three slow sources share a cycle. */
+HOT unsigned grant_ports(unsigned requests)
+{
+    unsigned first = requests & (0U - requests);
+    unsigned rest = requests ^ first;
+    unsigned both = first | (rest & (0U - rest));
+    return both & (WRITE_ALU | WRITE_MOVE | WRITE_LOAD) ? both : first;
+}
+
+/* The write ports, divider and bus for one cycle. */
+static void advance_background(Pipeline *p, unsigned request, uint8_t tag, Observer *observer)
+{
+    bool served = p->access_left == 1;
+    if (served && p->access_kind == ACCESS_LOAD)
+        p->delayed_load = p->access;
+    if (p->divide_left && --p->divide_left == 1) {
+        p->delayed_quotient = p->quotient;
+        p->quotient = 0;
+    }
+    if (p->held | p->gate | p->loads[0] | p->transfer_left)
+        advance_bus(p);
+    if (served && p->access_kind & ACCESS_EXTERNAL) {
+        p->gate = p->access_kind;
+        if (p->access_kind & ACCESS_LOAD)
+            p->loads[p->loads[0] != 0] = p->access;
+    }
+
+    unsigned granted = grant_ports(
+        (p->alu ? WRITE_ALU : 0U) | (tag ? request : 0U) | (p->delayed_load ? WRITE_LOAD : 0U) |
+        (p->arrived ? WRITE_EXTERNAL : 0U) | (p->delayed_quotient ? WRITE_QUOTIENT : 0U));
+    observe_writes(observer, p, granted);
+    uint8_t landing = p->alu | tag;
+    if (granted & WRITE_LOAD) {
+        landing = p->delayed_load;
+        p->delayed_load = 0;
+    }
+    p->retiring = (granted & WRITE_EXTERNAL) != 0;
+    if (p->retiring) {
+        landing = p->loads[0];
+        p->arrived--;
+    }
+    if (granted & WRITE_QUOTIENT) {
+        landing = p->delayed_quotient;
+        p->delayed_quotient = 0;
+    }
+    p->landing = granted & (granted - 1) ? TWO_WRITES : landing;
+    p->background = (p->delayed_load | p->divide_left | p->delayed_quotient | p->gate | p->held |
+                     p->transfer_left | p->loads[0]) != 0;
+}
+
+/* One cycle of everything behind decode. A move or movei asks to write `tag`, unless that is 0. */
+HOT void advance(Pipeline *p, unsigned request, uint8_t tag, Observer *observer)
+{
+    bool served = p->access_left == 1;
+    uint8_t load = served & (p->access_kind == ACCESS_LOAD) ? p->access : 0;
+    int writes = (p->alu != 0) + (tag != 0) + (load != 0);
+    if (p->background | (writes == 3) | (served & (p->access_kind >= ACCESS_EXTERNAL))) {
+        advance_background(p, request, tag, observer);
+    } else {
+        observe_writes(observer, p,
+                       (p->alu ? WRITE_ALU : 0U) | (tag ? request : 0U) | (load ? WRITE_LOAD : 0U));
+        p->landing = writes == 2 ? TWO_WRITES : p->alu | tag | load;
+    }
+    uint8_t pending = p->access_left > 1 ? 0xFF : 0;
+    p->access_left = (uint8_t)((p->access_left - 1) & pending);
+    p->access &= pending;
+    p->access_kind &= pending;
+    p->alu = p->flags = 0;
+}
+
+HOT bool queue_is_ready(const Pipeline *p)
+{
+    return (p->fetch & QUEUE_WORDS) != 0;
+}
+
+/* One cycle of the queue. Data goes first in local RAM, so an access due next cycle costs a fetch.
+ */
+HOT void advance_queue(Pipeline *p, bool word_leaves)
+{
+    static const uint8_t next[][2] = {
+        [QUEUE_0] = {QUEUE_0 | ARRIVING, QUEUE_0 | ARRIVING},
+        [QUEUE_0 | ARRIVING] = {QUEUE_2 | ARRIVING, QUEUE_2 | ARRIVING},
+        [QUEUE_1] = {QUEUE_1 | ARRIVING, QUEUE_0 | ARRIVING},
+        [QUEUE_1 | ARRIVING] = {QUEUE_3, QUEUE_2 | ARRIVING},
+        [QUEUE_2] = {QUEUE_2 | ARRIVING, QUEUE_1 | ARRIVING},
+        [QUEUE_2 | ARRIVING] = {QUEUE_4, QUEUE_3},
+        [QUEUE_3] = {QUEUE_3, QUEUE_2 | ARRIVING},
+        [QUEUE_4] = {QUEUE_4, QUEUE_3},
+        [QUEUE_REDIRECTED] = {QUEUE_0, QUEUE_0},
+    };
+    p->fetch = (uint8_t)(next[p->fetch][word_leaves] & ~(unsigned)(p->access_left == 1));
+}
+
+/* The same while mmult reads its matrix. With nothing queued the chip would hang; this goes on. */
+HOT void starve_queue(Pipeline *p)
+{
+    advance_queue(p, false);
+    if (queue_is_ready(p))
+        p->fetch &= QUEUE_WORDS;
+}
+
+/* The queue ends at a long boundary, so its length gives the alignment of the word in decode. It is
+ * refilled as if for an aligned target, which differs only in the cycle that the target leaves. */
+HOT void align_queue(Pipeline *p, uint32_t address)
+{
+    if ((p->fetch ^ address) & 2 || p->slot)
+        return;
+    if (address & 2)
+        p->fetch = (uint8_t)(((p->fetch & QUEUE_WORDS) - QUEUE_1) | (p->access_left != 1));
+    else
+        p->fetch = p->fetch < QUEUE_2 ? p->fetch + QUEUE_1 : QUEUE_3;
+}
+
+/* Runs whole cycles until one in which the next word can replace `word`; leaves that one's queue.
+ */
+static void await_word(Pipeline *p, Word word, Observer *observer)
+{
+    word = leftover_of(word);
+    while (!queue_is_ready(p) || waits(p, &word)) {
+        observe_idle(observer, p, &word, queue_is_ready(p) ? IDLE_LEFTOVER : IDLE_QUEUE);
+        advance(p, 0, 0, observer);
+        advance_queue(p, false);
+        p->owed++;
+    }
+    advance(p, 0, 0, observer);
+}
+
+/* Ends a cycle in which no word left the queue. */
+HOT void miss_word(Pipeline *p, Idle idle, Observer *observer)
+{
+    observe_idle(observer, p, NULL, idle);
+    advance_queue(p, false);
+    p->owed++;
+}
+
+/* Ends the cycle of an issue, and goes on until the next word is in decode. */
+HOT void replace_word(Pipeline *p, Word word, Observer *observer)
+{
+    if (!queue_is_ready(p)) {
+        miss_word(p, IDLE_QUEUE, observer);
+        await_word(p, word, observer);
+    }
+    advance_queue(p, true);
+}
+
+static void finish_movei(Pipeline *p, const PipelineOp *op, Observer *observer)
+{
+    uint8_t written = op->insn.dst | TAG;
+    while (!queue_is_ready(p)) {
+        miss_word(p, IDLE_QUEUE, observer);
+        advance(p, 0, 0, observer);
+    }
+    advance_queue(p, true);
+    while (!queue_is_ready(p)) {
+        advance(p, 0, 0, observer);
+        miss_word(p, IDLE_QUEUE, observer);
+    }
+    advance(p, WRITE_MOVEI, written, observer);
+    advance_queue(p, true);
+    advance(p, 0, 0, observer);
+    p->owed += 2;
+    if (!queue_is_ready(p)) {
+        /* The high half of the immediate is now left in decode, as though it were code. */
+        miss_word(p, IDLE_QUEUE, observer);
+        uint16_t high = (uint16_t)(op->insn.immediate >> 16);
+        await_word(p, word_of(risc_decode((Chip)p->chip, high)), observer);
+    }
+    advance_queue(p, true);
+}
+
+/* The second cycle reads the data, and takes a word into decode whether or not there is one. */
+static void finish_indexed_store(Pipeline *p, const PipelineOp *op, Word word, uint8_t slot,
+                                 Observer *observer)
+{
+    miss_word(p, IDLE_STORE_DATA, observer);
+    advance(p, 0, 0, observer);
+    if (!queue_is_ready(p) && op->address & 2) {
+        if (slot == SLOT_FOLLOWER)
+            word = word_of(risc_decode((Chip)p->chip, op->following));
+        else
+            word = (Word){0, slot ? slot : PORT_UNUSED, PORT_UNUSED, 0};
+    }
+    replace_word(p, word, observer);
+}
+
+/* The slot enters decode and the queue is emptied: at once, or for a jr a cycle later. */
+static void finish_taken_jump(Pipeline *p, const PipelineOp *op, Word word, Observer *observer)
+{
+    if (!queue_is_ready(p)) {
+        miss_word(p, IDLE_QUEUE, observer);
+        await_word(p, word, observer);
+    }
+    bool relative = op->insn.op == RISC_JR;
+    bool has_follower = p->fetch >= (relative ? QUEUE_1 | ARRIVING : QUEUE_2);
+    p->slot = has_follower ? SLOT_FOLLOWER : word.source;
+    p->fetch = relative ? QUEUE_REDIRECTED : QUEUE_0;
+}
+
+/* mmult feeds decode an imultn, imacns and a resmac, each only while the queue holds a word. */
+static void finish_mmult(Pipeline *p, const PipelineOp *op, Observer *observer)
+{
+    unsigned width = op->matrix_width & 15 ? op->matrix_width & 15U : 16;
+    if (!queue_is_ready(p)) {
+        bool blocked;
+        do {
+            observe_idle(observer, p, NULL, IDLE_QUEUE);
+            starve_queue(p);
+            p->owed++;
+            blocked = !queue_is_ready(p) || p->landing == TWO_WRITES;
+            advance(p, 0, 0, observer);
+        } while (blocked);
+    }
+    starve_queue(p);
+    Word word = {0};
+    for (unsigned k = 0; k <= width; k++) {
+        uint8_t source = (uint8_t)((op->insn.src + k / 2) & 31);
+        word = word_of((RiscInsn){k < width ? RISC_IMACN : RISC_RESMAC, source, op->insn.dst, 0});
+        if (k < width && !p->bank)
+            word.source |= TAG_BANK;
+        for (bool blocked = true; blocked;) {
+            blocked = waits(p, &word);
+            if (blocked)
+                observe_idle(observer, p, &word, k < width ? IDLE_PRODUCT : IDLE_LEFTOVER);
+            advance(p, 0, 0, observer);
+            p->owed++;
+            if (k + 1 < width) {
+                starve_queue(p);
+            } else if (blocked || k < width) {
+                advance_queue(p, false);
+                word.source = source | TAG;
+            }
+        }
+    }
+    p->alu = word.written;
+    replace_word(p, word, observer);
+}
+
+HOT void start_access(Pipeline *p, const PipelineOp *op, const Word *word)
+{
+    p->access = word->written;
+    p->access_left = word->traits & TRAIT_INDEXED ? 3 : 1;
+    p->access_kind = (uint8_t)((word->traits & TRAIT_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
+                               (op->external ? ACCESS_EXTERNAL : 0));
+}
+
+HOT unsigned step(Pipeline *restrict p, const PipelineOp *restrict op, Observer *observer)
+{
+    const Word word = word_of(op->insn);
+    unsigned cycles = p->owed + 1U;
+    align_queue(p, op->address);
+    for (; waits(p, &word); cycles++) {
+        observe_idle(observer, p, &word, IDLE_WAITING);
+        advance(p, 0, 0, observer);
+        if (word.traits & TRAIT_MMULT)
+            starve_queue(p);
+        else
+            advance_queue(p, false);
+    }
+
+    observe_issue(observer, p, &word);
+    uint8_t slot = p->slot;
+    bool divider_just_ended = p->divide_left == 1;
+    advance(p, WRITE_MOVE, word.traits & TRAIT_MOVE ? word.written : 0, observer);
+    p->owed = p->slot = 0;
+    p->alu = word.traits & TRAIT_RESULT ? word.written : 0;
+    p->flags = word.traits & TRAIT_SETS_FLAGS ? TRAIT_NEEDS_FLAGS : 0;
+    if (word.traits < TRAIT_LOAD) {
+        replace_word(p, word, observer);
+        return cycles;
+    }
+
+    if (word.traits & TRAIT_ACCESS)
+        start_access(p, op, &word);
+    if (word.traits & TRAIT_DIV) {
+        /* Without an idle cycle the step counter is not reset, and the divide ends early. */
+        p->divide_left = (uint8_t)(DIVIDE_CYCLES - divider_just_ended);
+        p->quotient = word.written;
+        p->background = 1;
+    }
+    if (word.traits & TRAIT_MOVEI)
+        finish_movei(p, op, observer);
+    else if (word.traits & TRAIT_JUMP && op->taken)
+        finish_taken_jump(p, op, word, observer);
+    else if (word.traits & TRAIT_STORE && word.traits & TRAIT_INDEXED)
+        finish_indexed_store(p, op, word, slot, observer);
+    else if (word.traits & TRAIT_MMULT)
+        finish_mmult(p, op, observer);
+    else
+        replace_word(p, word, observer);
+    return cycles;
+}
+
+#endif
