@@ -21,19 +21,19 @@
 enum { TAG = 64, TAG_BANK = 32, PORT_UNUSED = 1, TWO_WRITES = 2 };
 
 enum {
-    TRAIT_BOTH_PORTS = 1 << 0,
-    TRAIT_NEEDS_FLAGS = 1 << 1,
-    TRAIT_SETS_FLAGS = 1 << 2,
-    TRAIT_RESULT = 1 << 3, /* written by the ALU */
-    TRAIT_MOVE = 1 << 4,
-    TRAIT_LOAD = 1 << 5,
-    TRAIT_STORE = 1 << 6,
-    TRAIT_INDEXED = 1 << 7,
-    TRAIT_DIV = 1 << 8,
-    TRAIT_JUMP = 1 << 9,
-    TRAIT_MOVEI = 1 << 10,
-    TRAIT_MMULT = 1 << 11,
-    TRAIT_ACCESS = TRAIT_LOAD | TRAIT_STORE,
+    NEEDS_BOTH_PORTS = 1 << 0,
+    NEEDS_FLAGS = 1 << 1,
+    MAKES_FLAGS = 1 << 2,
+    MAKES_RESULT = 1 << 3, /* written by the ALU */
+    IS_MOVE = 1 << 4,
+    IS_LOAD = 1 << 5,
+    IS_STORE = 1 << 6,
+    IS_INDEXED = 1 << 7,
+    IS_DIV = 1 << 8,
+    IS_JUMP = 1 << 9,
+    IS_MOVEI = 1 << 10,
+    IS_MMULT = 1 << 11,
+    IS_ACCESS = IS_LOAD | IS_STORE,
 };
 
 /* A port's tag is (field & mask) | fixed, which takes no branch. */
@@ -108,8 +108,8 @@ HOT Word word_of(RiscInsn insn)
     Word word = {row->traits, (uint8_t)((insn.src & row->source_mask) | row->source_fixed),
                  (uint8_t)((insn.dst & row->destination_mask) | row->destination_fixed),
                  (uint8_t)(insn.dst | row->written_fixed)};
-    if (word.traits & TRAIT_JUMP && insn.dst != CONDITION_ALWAYS)
-        word.traits |= TRAIT_NEEDS_FLAGS;
+    if (word.traits & IS_JUMP && insn.dst != CONDITION_ALWAYS)
+        word.traits |= NEEDS_FLAGS;
     return word;
 }
 
@@ -118,9 +118,9 @@ HOT Word word_of(RiscInsn insn)
  * data register where it showed r14 or r15. */
 HOT Word leftover_of(Word word)
 {
-    if (word.traits & TRAIT_INDEXED)
+    if (word.traits & IS_INDEXED)
         word.destination = word.written;
-    word.traits &= TRAIT_NEEDS_FLAGS | TRAIT_DIV;
+    word.traits &= NEEDS_FLAGS | IS_DIV;
     return word;
 }
 
@@ -131,8 +131,8 @@ HOT bool reads(const Word *word, uint8_t tag)
 
 HOT bool lacks_port(const Pipeline *p, const Word *word)
 {
-    uint8_t second = word->traits & TRAIT_MOVE ? word->written : word->destination;
-    return ((word->traits & TRAIT_BOTH_PORTS) != 0) & (p->landing != 0) &
+    uint8_t second = word->traits & IS_MOVE ? word->written : word->destination;
+    return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (p->landing != 0) &
            (p->landing != word->source) & (p->landing != second);
 }
 
@@ -144,18 +144,18 @@ HOT bool divider_is_busy(const Pipeline *p)
 HOT bool bus_is_busy(const Pipeline *p, unsigned traits)
 {
     int loads = (p->loads[0] != 0) + (p->loads[1] != 0) - p->retiring;
-    return traits & TRAIT_ACCESS && (p->gate || loads > (traits & TRAIT_STORE ? 0 : 1));
+    return traits & IS_ACCESS && (p->gate || loads > (traits & IS_STORE ? 0 : 1));
 }
 
 HOT bool waits(const Pipeline *p, const Word *word)
 {
     bool wait = (p->landing == TWO_WRITES) | lacks_port(p, word) | reads(word, p->alu) |
                 ((p->flags & word->traits) != 0) | reads(word, p->access) |
-                ((p->access != 0) & ((word->traits & TRAIT_ACCESS) != 0));
+                ((p->access != 0) & ((word->traits & IS_ACCESS) != 0));
     if (!p->background)
         return wait;
     return wait | reads(word, p->quotient) | reads(word, p->loads[0]) | reads(word, p->loads[1]) |
-           (word->traits & TRAIT_DIV && divider_is_busy(p)) | bus_is_busy(p, word->traits);
+           (word->traits & IS_DIV && divider_is_busy(p)) | bus_is_busy(p, word->traits);
 }
 
 HOT void advance_bus(Pipeline *p)
@@ -275,7 +275,7 @@ HOT void advance_queue(Pipeline *p, bool word_leaves)
         [QUEUE_4] = {QUEUE_4, QUEUE_3},
         [QUEUE_REDIRECTED] = {QUEUE_0, QUEUE_0},
     };
-    p->fetch = (uint8_t)(next[p->fetch][word_leaves] & ~(unsigned)(p->access_left == 1));
+    p->fetch = (uint8_t)(next[p->fetch][word_leaves] & (p->access_left == 1 ? QUEUE_WORDS : 0xFF));
 }
 
 /* The same while mmult reads its matrix. With nothing queued the chip would hang; this goes on. */
@@ -425,8 +425,8 @@ static void finish_mmult(Pipeline *p, const PipelineOp *op, Observer *observer)
 HOT void start_access(Pipeline *p, const PipelineOp *op, const Word *word)
 {
     p->access = word->written;
-    p->access_left = word->traits & TRAIT_INDEXED ? 3 : 1;
-    p->access_kind = (uint8_t)((word->traits & TRAIT_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
+    p->access_left = word->traits & IS_INDEXED ? 3 : 1;
+    p->access_kind = (uint8_t)((word->traits & IS_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
                                (op->external ? ACCESS_EXTERNAL : 0));
 }
 
@@ -438,7 +438,7 @@ HOT unsigned step(Pipeline *restrict p, const PipelineOp *restrict op, Observer 
     for (; waits(p, &word); cycles++) {
         observe_idle(observer, p, &word, IDLE_WAITING);
         advance(p, 0, 0, observer);
-        if (word.traits & TRAIT_MMULT)
+        if (word.traits & IS_MMULT)
             starve_queue(p);
         else
             advance_queue(p, false);
@@ -447,30 +447,30 @@ HOT unsigned step(Pipeline *restrict p, const PipelineOp *restrict op, Observer 
     observe_issue(observer, p, &word);
     uint8_t slot = p->slot;
     bool divider_just_ended = p->divide_left == 1;
-    advance(p, WRITE_MOVE, word.traits & TRAIT_MOVE ? word.written : 0, observer);
+    advance(p, WRITE_MOVE, word.traits & IS_MOVE ? word.written : 0, observer);
     p->owed = p->slot = 0;
-    p->alu = word.traits & TRAIT_RESULT ? word.written : 0;
-    p->flags = word.traits & TRAIT_SETS_FLAGS ? TRAIT_NEEDS_FLAGS : 0;
-    if (word.traits < TRAIT_LOAD) {
+    p->alu = word.traits & MAKES_RESULT ? word.written : 0;
+    p->flags = word.traits & MAKES_FLAGS ? NEEDS_FLAGS : 0;
+    if (word.traits < IS_LOAD) {
         replace_word(p, word, observer);
         return cycles;
     }
 
-    if (word.traits & TRAIT_ACCESS)
+    if (word.traits & IS_ACCESS)
         start_access(p, op, &word);
-    if (word.traits & TRAIT_DIV) {
+    if (word.traits & IS_DIV) {
         /* Without an idle cycle the step counter is not reset, and the divide ends early. */
         p->divide_left = (uint8_t)(DIVIDE_CYCLES - divider_just_ended);
         p->quotient = word.written;
         p->background = 1;
     }
-    if (word.traits & TRAIT_MOVEI)
+    if (word.traits & IS_MOVEI)
         finish_movei(p, op, observer);
-    else if (word.traits & TRAIT_JUMP && op->taken)
+    else if (word.traits & IS_JUMP && op->taken)
         finish_taken_jump(p, op, word, observer);
-    else if (word.traits & TRAIT_STORE && word.traits & TRAIT_INDEXED)
+    else if (word.traits & IS_STORE && word.traits & IS_INDEXED)
         finish_indexed_store(p, op, word, slot, observer);
-    else if (word.traits & TRAIT_MMULT)
+    else if (word.traits & IS_MMULT)
         finish_mmult(p, op, observer);
     else
         replace_word(p, word, observer);

@@ -31,23 +31,23 @@ enum {
 enum {
     TRAIT_OF_NOP = 0,
     TRAIT_OF_ALU = 0,
-    TRAIT_OF_MOVE = TRAIT_MOVE,
-    TRAIT_OF_MOVEI = TRAIT_MOVEI,
-    TRAIT_OF_DIV = TRAIT_DIV,
-    TRAIT_OF_LOAD = TRAIT_LOAD,
-    TRAIT_OF_STORE = TRAIT_STORE,
-    TRAIT_OF_JUMP = TRAIT_JUMP,
-    TRAIT_OF_MMULT = TRAIT_MMULT,
+    TRAIT_OF_MOVE = IS_MOVE,
+    TRAIT_OF_MOVEI = IS_MOVEI,
+    TRAIT_OF_DIV = IS_DIV,
+    TRAIT_OF_LOAD = IS_LOAD,
+    TRAIT_OF_STORE = IS_STORE,
+    TRAIT_OF_JUMP = IS_JUMP,
+    TRAIT_OF_MMULT = IS_MMULT,
 };
 
 #define WHEN(condition, value) ((condition) ? (value) : 0)
 #define TRAITS(unit, effects, sets)                                                                \
-    (TRAIT_OF_##unit | WHEN((effects) & (R14 | R15), TRAIT_INDEXED) |                              \
-     WHEN(RS & (effects) && ((effects) & (RD | R14 | R15) || TRAIT_OF_##unit & TRAIT_MOVE),        \
-          TRAIT_BOTH_PORTS) |                                                                      \
-     WHEN(CARRY & (effects), TRAIT_NEEDS_FLAGS) |                                                  \
+    (TRAIT_OF_##unit | WHEN((effects) & (R14 | R15), IS_INDEXED) |                                 \
+     WHEN(RS & (effects) && ((effects) & (RD | R14 | R15) || TRAIT_OF_##unit & IS_MOVE),           \
+          NEEDS_BOTH_PORTS) |                                                                      \
+     WHEN(CARRY & (effects), NEEDS_FLAGS) |                                                        \
      WHEN(1 << UNIT_##unit & 1 << UNIT_ALU,                                                        \
-          WHEN(WD & (effects), TRAIT_RESULT) | WHEN(SETS_##sets & FLAG_Z, TRAIT_SETS_FLAGS)))
+          WHEN(WD & (effects), MAKES_RESULT) | WHEN(SETS_##sets & FLAG_Z, MAKES_FLAGS)))
 
 const OpTiming timing_table[RISC_OP_COUNT] = {
 #define RISC(id, mnemonic, code, chips, form, unit, effects, sets, bytes)                          \
