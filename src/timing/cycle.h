@@ -96,7 +96,7 @@ typedef enum {
 
 typedef struct Observer Observer;
 
-/* Called with the state that the cycle began with, except for IDLE_QUEUE without a word. */
+/* With a word, `p` is the state that the cycle began with; without, the one that it ends with. */
 static void observe_idle(Observer *observer, const Pipeline *p, const Word *word, Idle idle);
 static void observe_issue(Observer *observer, const Pipeline *p, const Word *word);
 /* `granted` holds the WRITE_ bits that land in the next cycle. */
@@ -383,10 +383,15 @@ static void finish_taken_jump(Pipeline *p, const PipelineOp *op, Word word, Obse
     p->fetch = relative ? QUEUE_REDIRECTED : QUEUE_0;
 }
 
+HOT unsigned matrix_width(const PipelineOp *op)
+{
+    return op->matrix_width & 15 ? op->matrix_width & 15U : 16;
+}
+
 /* mmult feeds decode an imultn, imacns and a resmac, each only while the queue holds a word. */
 static void finish_mmult(Pipeline *p, const PipelineOp *op, Observer *observer)
 {
-    unsigned width = op->matrix_width & 15 ? op->matrix_width & 15U : 16;
+    unsigned width = matrix_width(op);
     if (!queue_is_ready(p)) {
         bool blocked;
         do {
