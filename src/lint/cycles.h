@@ -1,0 +1,104 @@
+/* A program's static timing, as data: every instruction, routine, loop and jump on the pipeline
+ * model. The lint, the diff and the pages only print it.
+ *
+ * Instructions are timed in source order with no jump taken. The pipeline's state crosses labels,
+ * and starts afresh only after data and at a routine that the code above does not fall into.
+ * Loops and taken jumps are timed beside that. Culprits of stalls are items, or NO_INDEX. */
+#ifndef JAGAS_LINT_CYCLES_H
+#define JAGAS_LINT_CYCLES_H
+
+#include "flow/flow.h"
+#include "timing/stalls.h"
+
+/* Why a figure is an estimate; with no bit set it is exact. */
+enum {
+    ESTIMATE_EXTERNAL = 1 << 0, /* an access goes over the bus */
+    ESTIMATE_ADDRESS = 1 << 1,  /* an unknown address is timed as local */
+    ESTIMATE_FETCH = 1 << 2,    /* the code is fetched over the bus */
+    ESTIMATE_WIDTH = 1 << 3,    /* an mmult of unknown width is timed as 3 wide */
+    ESTIMATE_KINDS = 4,
+};
+
+/* The name in reports of bit number `kind`. */
+const char *cycles_estimate_name(unsigned kind);
+
+/* One instruction on one path. It waits from cycle - stalled, and works until cycle + work. */
+typedef struct TimedInsn {
+    uint32_t item;
+    uint32_t cycle; /* of its issue */
+    uint16_t work, stalled;
+    uint8_t estimate;
+    uint8_t count;
+    const Stall *stalls; /* in order of time */
+} TimedInsn;
+
+typedef struct CycleTotals {
+    uint32_t instructions, nops;
+    uint32_t cycles; /* work and stalls */
+    uint32_t stalls;
+    uint32_t bytes;
+    uint8_t estimate;
+} CycleTotals;
+
+typedef struct TimedRoutine {
+    const char *name;    /* its label, or NULL */
+    uint32_t first, end; /* in Cycles.insns; never empty */
+    CycleTotals totals;  /* bytes are those of its instructions */
+} TimedRoutine;
+
+/* Loops are timed in their steady state, along the slowest path that takes no jump hinted as rare.
+ * An inner loop counts for one pass at most, and a call without the routine that it calls. */
+typedef struct TimedLoop {
+    uint32_t head;    /* the item of its first instruction */
+    const char *name; /* the label there, or NULL */
+    uint32_t routine;
+    uint32_t parent; /* in Cycles.loops, or NO_INDEX */
+    uint32_t depth;  /* from 1 */
+    uint32_t trips;  /* by a hint or a counter; 0 if unknown */
+    double cycles;   /* an iteration; a fraction where iterations alternate */
+    double stalls;   /* of those, the refills after taken jumps included */
+    double fastest;  /* the cycles of its quickest path */
+    bool inner;      /* it holds no other loop */
+    bool calls, polls;
+    uint8_t estimate;
+    VEC(TimedInsn) path; /* one iteration; the head's wait starts at cycle 0 */
+} TimedLoop;
+
+/* From the issue of a jump to that of the instruction that runs after its slot. */
+typedef struct TimedJump {
+    uint32_t item;
+    uint32_t target;    /* an item; NO_INDEX if unknown or one of several, then taken as aligned */
+    uint32_t not_taken; /* cycles; 0 if it is always taken */
+    uint32_t taken;
+    uint8_t estimate;
+    /* When taken: the target, then any later instruction that still waits for one from before the
+     * jump. Cycles count from the jump. Empty without a target. */
+    VEC(TimedInsn) arrival;
+} TimedJump;
+
+typedef struct Cycles {
+    const Program *program;
+    const Flow *flow;
+    Bus bus;
+    VEC(TimedInsn) insns; /* in source order; cycles count from the start of the routine */
+    uint32_t *item_insns; /* for each item, its place in `insns`, or NO_INDEX */
+    VEC(TimedRoutine) routines;
+    VEC(TimedLoop) loops;          /* loops.at[n] is flow->loops.at[n] */
+    VEC(TimedJump) jumps;          /* in source order */
+    CycleTotals totals;            /* bytes are all the code and data of the blocks */
+    uint32_t ram_used[CHIP_COUNT]; /* bytes of local RAM that blocks cover; overlays count once */
+} Cycles;
+
+const Cycles *cycles_measure(Arena *arena, const Flow *flow, Bus bus);
+
+/* The routine that holds an instruction's item, or NO_INDEX. */
+uint32_t cycles_routine_of(const Cycles *cycles, uint32_t item);
+
+/* The last named label at the address of an item, or NULL. */
+const char *cycles_label_of(const Program *program, uint32_t item);
+
+/* How often an instruction is taken to run for one entry of its routine: the product of the trips
+ * of its loops, with 8 for each that has no count. */
+double cycles_weight(const Cycles *cycles, uint32_t item);
+
+#endif

@@ -1,0 +1,40 @@
+/* What the lint has to say about a program: hardware hazards, advice and broken budgets. */
+#ifndef JAGAS_LINT_FINDINGS_H
+#define JAGAS_LINT_FINDINGS_H
+
+#include "base/diag.h"
+#include "lint/cycles.h"
+
+typedef enum {
+#define FINDING(id, ...) FINDING_##id,
+#include "advice.def"
+#include "hazards.def"
+#undef FINDING
+    FINDING_COUNT
+} FindingId;
+
+typedef enum { KIND_HAZARD, KIND_ADVICE, KIND_BUDGET } FindingKind;
+
+/* How sure the lint is. Reports call the first two "possible". */
+typedef enum {
+    UNCONFIRMED, /* rumoured, or never seen on the netlist simulation: a note, shown on request */
+    POSSIBLE,    /* it depends on an address, a path or the bus, or the sources disagree */
+    CERTAIN,     /* it goes wrong whenever these instructions run in this order */
+} Certainty;
+
+typedef struct Finding {
+    FindingId id;
+    FindingKind kind;
+    Certainty certainty;
+    uint32_t item;    /* that completes the pattern; NO_INDEX in 68000 code */
+    uint32_t related; /* the other item, or NO_INDEX */
+    uint32_t gain;    /* of advice: the cycles that it would save, each time */
+    Diagnostic diagnostic;
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+/* All of them, in source order, but for those that an `allow` hint silences. Prints nothing. */
+Findings findings_collect(Arena *arena, const Cycles *cycles);
+
+#endif
