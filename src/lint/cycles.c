@@ -109,7 +109,7 @@ static void time_arrival(Listing *listing, Watch *watch, const FlowNode *node, T
             if (!count) {
                 jump->target = site->item;
                 jump->taken = cycle;
-                jump->estimate |= (uint8_t)(estimate & (issue.stalled ? ~ESTIMATE_ADDRESS : 0));
+                jump->estimate |= (uint8_t)(estimate & (ESTIMATE_EXTERNAL | ESTIMATE_FETCH));
             }
             if (!count || waits_for_outsider(&issue, seen, count))
                 VEC_PUSH(listing->arena, jump->arrival,

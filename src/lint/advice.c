@@ -1,0 +1,367 @@
+/* Notes on what only the programmer can change, each with the cycles that it would save. */
+#include "lint/search.h"
+
+#include <string.h>
+
+#include "lint/text.h"
+
+enum {
+    NORMI_LOOP_INSNS = 8,
+    NORMI_TYPICAL_BITS = 12,
+    NORMI_CYCLES = 6, /* normi, an adjustment and a shift, each waiting for the last */
+    LONG_WAIT = 8,
+    QUOTIENT_REACH = 16,
+    WORTHWHILE_CYCLES = 3,
+    WORTHWHILE_SHARE = 10, /* a gain below a tenth of a loop is not mentioned */
+    LONGEST_TAIL = 32,     /* bytes */
+    HOST_LOOP_INSNS = 6,
+};
+
+static const Site *timed_site(const Lint *lint, const TimedInsn *timed)
+{
+    return &lint->flow->sites.at[lint->flow->item_sites[timed->item]];
+}
+
+static bool shifts_by_one(RiscInsn insn)
+{
+    if (insn.op == RISC_SHLQ || insn.op == RISC_SHRQ || insn.op == RISC_SHARQ)
+        return risc_quick(insn) == 1;
+    return insn.op == RISC_ADD && insn.src == insn.dst;
+}
+
+static bool suits_normi(RiscInsn insn)
+{
+    switch (insn.op) {
+    case RISC_ADDQ:
+    case RISC_ADDQT:
+    case RISC_SUBQ:
+    case RISC_SUBQT:
+    case RISC_CMP:
+    case RISC_CMPQ:
+    case RISC_BTST:
+    case RISC_MOVE:
+    case RISC_NOP:
+    case RISC_JR:
+    case RISC_JUMP:
+        return true;
+    default:
+        return shifts_by_one(insn) ||
+               ((insn.op == RISC_OR || insn.op == RISC_AND) && insn.src == insn.dst);
+    }
+}
+
+/* The instruction of a loop's path whose flags the one at `at` sees. */
+static const Site *flag_source(const Lint *lint, const TimedLoop *loop, uint32_t at)
+{
+    for (uint32_t back = 1; back < loop->path.count; back++) {
+        const Site *site =
+            timed_site(lint, &loop->path.at[(at + loop->path.count - back) % loop->path.count]);
+        if (risc_info(site->insn)->sets & FLAG_ALL)
+            return site;
+    }
+    return NULL;
+}
+
+/* A loop that only shifts and counts, until what it shifts meets a test. One that shifts right
+ * until a bit falls out seeks the lowest bit, which normi does not find. */
+static void advise_normi(Lint *lint, const TimedLoop *loop)
+{
+    RegSet shifted = 0, leftwards = 0;
+    const Site *test = NULL;
+    unsigned tests = 0, flags = 0;
+    if (loop->path.count > NORMI_LOOP_INSNS)
+        return;
+    for (uint32_t i = 0; i < loop->path.count; i++) {
+        RiscInsn insn = timed_site(lint, &loop->path.at[i])->insn;
+        if (!suits_normi(insn))
+            return;
+        if (shifts_by_one(insn))
+            shifted |= risc_writes(insn);
+        if (shifts_by_one(insn) && (insn.op == RISC_SHLQ || insn.op == RISC_ADD))
+            leftwards |= risc_writes(insn);
+        if (risc_is_jump(insn) && jump_is_conditional(insn)) {
+            test = flag_source(lint, loop, i);
+            flags = risc_flags_read(insn);
+            tests++;
+        }
+    }
+    if (tests != 1 || !test || !(risc_reads(test->insn) & shifted))
+        return;
+    bool tests_low_bit = test->insn.op == RISC_BTST ? test->insn.src == 0
+                                                    : shifts_by_one(test->insn) && flags == FLAG_C;
+    if (tests_low_bit && !(risc_reads(test->insn) & leftwards))
+        return;
+    uint32_t gain = (uint32_t)loop->cycles * NORMI_TYPICAL_BITS - NORMI_CYCLES;
+    lint_report(lint, FINDING_USE_NORMI, POSSIBLE, loop->head,
+                "this loop seeks a bit at %u cycles a step; normi would save about %u",
+                (unsigned)loop->cycles, (unsigned)gain)
+        ->gain = gain;
+}
+
+static RegSet written_in_loop(const Lint *lint, const FlowLoop *loop)
+{
+    RegSet written = 0;
+    VEC_EACH(const uint32_t, node, loop->nodes) {
+        VEC_EACH(const uint32_t, index, lint->flow->nodes.at[*node].sites) {
+            const Site *site = &lint->flow->sites.at[*index];
+            written |= site->may_switch ? ~(RegSet)0 : risc_writes(site->insn) | site->shared;
+        }
+    }
+    return written;
+}
+
+static bool is_pure(const Site *site)
+{
+    RiscUnit unit = site_unit(site);
+    unsigned hidden = EFFECT_CARRY | EFFECT_RACC | EFFECT_MODULO;
+    return (unit == UNIT_ALU || unit == UNIT_MOVE || unit == UNIT_MOVEI || unit == UNIT_DIV) &&
+           risc_writes(site->insn) && !(risc_info(site->insn)->effects & hidden) &&
+           site->freeze != FREEZE_DATA;
+}
+
+/* The values that a loop computes afresh in each iteration. */
+typedef struct Invariants {
+    RegSet varying;
+    unsigned cost[64];   /* of the value in each register that does not vary, not yet counted */
+    uint32_t origin[64]; /* the item that finished it */
+    unsigned gain, best_gain;
+    uint32_t best;
+} Invariants;
+
+/* A varying instruction uses an invariant. If it also changes it, a copy is still needed. */
+static void use_invariant(Invariants *found, unsigned reg, bool changes)
+{
+    unsigned gain = found->cost[reg] - (found->cost[reg] && changes);
+    found->cost[reg] = 0;
+    found->gain += gain;
+    if (gain > found->best_gain) {
+        found->best_gain = gain;
+        found->best = found->origin[reg];
+    }
+}
+
+static void track_invariants(Invariants *found, const Site *site, const TimedInsn *timed)
+{
+    RegSet reads = risc_reads(site->insn), writes = risc_writes(site->insn);
+    bool invariant = is_pure(site) && !(reads & found->varying);
+    unsigned cost = site->insn.op == RISC_DIV ? LONG_WAIT : timed->work;
+    for (unsigned reg = 0; reg < 64; reg++) {
+        if (reads >> reg & 1 && invariant) {
+            cost += found->cost[reg];
+            found->cost[reg] = 0;
+        } else if (reads >> reg & 1) {
+            use_invariant(found, reg, writes >> reg & 1);
+        }
+    }
+    for (unsigned reg = 0; reg < 64; reg++) {
+        if (writes >> reg & 1) {
+            found->cost[reg] = invariant ? cost : 0;
+            found->origin[reg] = site->item;
+        }
+    }
+    found->varying = invariant ? found->varying & ~writes : found->varying | writes;
+}
+
+static void advise_invariants(Lint *lint, const TimedLoop *loop, const FlowLoop *shape)
+{
+    Invariants found = {.varying = written_in_loop(lint, shape)};
+    RegSet written = found.varying;
+    VEC_EACH(const TimedInsn, timed, loop->path) {
+        const Site *site = timed_site(lint, timed);
+        const FlowNode *node = site->node == NO_INDEX ? NULL : &lint->flow->nodes.at[site->node];
+        /* Where paths join, the other one may bring other values. */
+        if (node && node->in.count > 1 && &lint->flow->sites.at[node->sites.at[0]] == site) {
+            found.varying = written;
+            memset(found.cost, 0, sizeof found.cost);
+        }
+        track_invariants(&found, site, timed);
+    }
+    if (found.best_gain < 2 || found.gain < WORTHWHILE_CYCLES ||
+        found.gain * WORTHWHILE_SHARE < loop->cycles)
+        return;
+    Finding *finding = lint_report(
+        lint, FINDING_LOOP_INVARIANT, POSSIBLE, found.best,
+        "the same value in every iteration; hoisting %s would save about %u of %u cycles",
+        found.gain > found.best_gain ? "it and others" : "it", found.gain, (unsigned)loop->cycles);
+    finding->gain = found.gain;
+    if (found.best != loop->head)
+        lint_relate(lint, finding, loop->head, "the loop starts here");
+}
+
+/* The bytes from a node of a loop up to the first jump and its slot, or 0 if they are too many. */
+static uint32_t tail_bytes(const Lint *lint, uint32_t loop, uint32_t index)
+{
+    uint32_t bytes = 0;
+    for (; bytes <= LONGEST_TAIL && flow_loop_has(lint->flow, loop, index);) {
+        const FlowNode *node = &lint->flow->nodes.at[index];
+        VEC_EACH(const uint32_t, site, node->sites)
+            bytes += risc_size(lint->flow->sites.at[*site].insn);
+        if (node->jump != NO_INDEX)
+            return bytes <= LONGEST_TAIL ? bytes : 0;
+        if (node->out.count != 1)
+            break;
+        index = node->out.at[0].to;
+    }
+    return 0;
+}
+
+static void advise_duplication(Lint *lint, uint32_t loop, const FlowNode *node)
+{
+    if (node->jump == NO_INDEX || node->out.count != 1 || node->out.at[0].kind != EDGE_JUMP)
+        return;
+    const Site *jump = &lint->flow->sites.at[node->jump];
+    const Site *slot = &lint->flow->sites.at[node->sites.at[node->sites.count - 1]];
+    const ChipMap *map = &chip_maps[site_chip(lint, jump)];
+    uint32_t target = node->out.at[0].to, bytes = tail_bytes(lint, loop, target);
+    uint32_t gain = (jump->insn.op == RISC_JR ? 4U : 3U) + (slot->insn.op == RISC_NOP);
+    if (!bytes || jump_is_conditional(jump->insn) || &lint->flow->nodes.at[target] == node ||
+        lint->cycles->ram_used[site_chip(lint, jump)] + bytes > map->ram_end - map->ram ||
+        gain * WORTHWHILE_SHARE < lint->cycles->loops.at[loop].cycles)
+        return;
+    Finding *finding =
+        lint_report(lint, FINDING_DUPLICATE_TAIL, POSSIBLE, jump->item,
+                    "a copy of the %u bytes at its target would save this jump's %u cycles",
+                    (unsigned)bytes, (unsigned)gain);
+    finding->gain = gain;
+    lint_relate(lint, finding, lint->flow->sites.at[lint->flow->nodes.at[target].sites.at[0]].item,
+                "the target");
+}
+
+/* The instructions that must stay behind a wait for a quotient. */
+typedef struct Stuck {
+    RegSet reads, writes;
+    const Site *access; /* the first load or store among them */
+    bool stores;
+} Stuck;
+
+static bool depends_on(const Stuck *stuck, const Site *site)
+{
+    RegSet reads = risc_reads(site->insn), writes = risc_writes(site->insn);
+    return reads & stuck->writes || writes & (stuck->reads | stuck->writes) ||
+           risc_flags_read(site->insn) || site_unit(site) == UNIT_STORE ||
+           site->insn.op == RISC_DIV || site->insn.op == RISC_MMULT ||
+           risc_info(site->insn)->effects & EFFECT_RACC || site->access.may_be_control;
+}
+
+static bool needs_promise(const Stuck *stuck, const Site *load)
+{
+    const Site *other = stuck->access;
+    if (!other || other->access.may_be_control || risc_base(other->insn) == risc_base(load->insn))
+        return false;
+    bool apart = load->access.apart >> risc_base(other->insn) & 1 ||
+                 (value_is_narrow(load->access.address) && value_is_narrow(other->access.address));
+    return !load->access.plain || !other->access.plain || (stuck->stores && !apart);
+}
+
+static void advise_quotient(Lint *lint, uint32_t at, const Stall *stall)
+{
+    const Cycles *cycles = lint->cycles;
+    const Site *reader = timed_site(lint, &cycles->insns.at[at]), *load = NULL;
+    Stuck stuck = {.writes = (RegSet)1 << stall->reg};
+    unsigned gain = 0;
+    for (uint32_t i = at; i < cycles->insns.count && i < at + QUOTIENT_REACH; i++) {
+        const Site *site = timed_site(lint, &cycles->insns.at[i]);
+        if (site->node != reader->node || risc_is_jump(site->insn))
+            break;
+        if (depends_on(&stuck, site)) {
+            stuck.reads |= risc_reads(site->insn);
+            stuck.writes |= risc_writes(site->insn);
+            stuck.stores |= site_unit(site) == UNIT_STORE;
+            if (!stuck.access && risc_is_access(site->insn))
+                stuck.access = site;
+            continue;
+        }
+        if (!load && site_unit(site) == UNIT_LOAD && needs_promise(&stuck, site))
+            load = site;
+        if (load && site->insn.op != RISC_NOP)
+            gain += (unsigned)cycles->insns.at[i].work + cycles->insns.at[i].stalled;
+    }
+    if (!load)
+        return;
+    gain = gain < stall->cycles ? gain : stall->cycles;
+    Finding *finding = lint_report(
+        lint, FINDING_EARLY_QUOTIENT, POSSIBLE, reader->item,
+        "this waits %u cycles for a quotient; a hint would let %u be filled", stall->cycles, gain);
+    unsigned base = risc_base(load->insn), other = risc_base(stuck.access->insn);
+    finding->gain = gain;
+    finding->diagnostic.fix = arena_printf(
+        lint->arena, "if true, add the hints `local` or `external` for r%u and r%u%s", other, base,
+        stuck.stores ? arena_printf(lint->arena, ", and `noalias r%u,r%u`", other, base) : "");
+    lint_relate(lint, finding, load->item, "this load could run meanwhile");
+}
+
+static bool host_is(const HostInsn *insn, const char *prefix)
+{
+    const Location *where = &insn->where;
+    char word[8] = {0};
+    size_t length = strlen(prefix);
+    if (!where->text || !where->column || where->column - 1 + length > where->length)
+        return false;
+    memcpy(word, where->text + where->column - 1, length);
+    return text_same_word(word, prefix);
+}
+
+/* The processor whose RAM or control register a 68000 instruction names, or NULL. */
+static const ChipMap *host_chip(const HostInsn *insn, bool control_only)
+{
+    for (unsigned chip = 0; chip < CHIP_COUNT; chip++)
+        if ((insn->address & ADDRESS_MASK & ~3U) == chip_maps[chip].control + CONTROL_CTRL ||
+            (!control_only && chip_in_ram((Chip)chip, insn->address & ADDRESS_MASK)))
+            return &chip_maps[chip];
+    return NULL;
+}
+
+/* A short loop, closed by a conditional branch, that reads the processor or follows a lea of its
+ * control register. */
+static void advise_polling(Lint *lint, uint32_t branch)
+{
+    const HostInsn *host = lint->program->host.at, *polled = NULL;
+    uint32_t head = branch;
+    if (host[branch].target > host[branch].offset || host_is(&host[branch], "db") ||
+        host_is(&host[branch], "bra") || host_is(&host[branch], "bsr") ||
+        !host_is(&host[branch], "b"))
+        return;
+    while (head && branch - head < HOST_LOOP_INSNS && host[head].offset > host[branch].target)
+        head--;
+    if (host[head].offset != host[branch].target)
+        return;
+    for (uint32_t i = head; i < branch; i++) {
+        if (host_is(&host[i], "stop"))
+            return;
+        if (!polled && host_chip(&host[i], false))
+            polled = &host[i];
+    }
+    if (!polled && head && host_chip(&host[head - 1], true) && host_is(&host[head - 1], "lea"))
+        polled = &host[head - 1];
+    if (!polled)
+        return;
+    uint32_t gain = (uint32_t)bus_busy.grant - bus_quiet.grant;
+    Finding *finding = lint_report(lint, FINDING_HOST_POLLING, POSSIBLE, NO_INDEX,
+                                   "polling the %s costs it about %u cycles on each external load",
+                                   host_chip(polled, false)->name, (unsigned)gain);
+    finding->gain = gain;
+    finding->diagnostic.where = host[head].where;
+}
+
+void check_advice(Lint *lint)
+{
+    const Cycles *cycles = lint->cycles;
+    for (uint32_t i = 0; i < cycles->loops.count; i++) {
+        const TimedLoop *loop = &cycles->loops.at[i];
+        const FlowLoop *shape = &lint->flow->loops.at[i];
+        if (!loop->inner || loop->polls || loop->calls)
+            continue;
+        advise_normi(lint, loop);
+        advise_invariants(lint, loop, shape);
+        VEC_EACH(const uint32_t, node, shape->nodes)
+            advise_duplication(lint, i, &lint->flow->nodes.at[*node]);
+    }
+    for (uint32_t i = 0; i < cycles->insns.count; i++)
+        for (unsigned k = 0; k < cycles->insns.at[i].count; k++) {
+            const Stall *stall = &cycles->insns.at[i].stalls[k];
+            if (stall->cause == STALL_DIVIDE && stall->cycles >= LONG_WAIT && !stall->leftover)
+                advise_quotient(lint, i, stall);
+        }
+    for (uint32_t i = 0; i < lint->program->host.count; i++)
+        advise_polling(lint, i);
+}

@@ -1,0 +1,266 @@
+/* Hazards of timing. Each starts at an instruction that leaves something in flight, and follows
+ * every path on the pipeline model until that has landed. rules/hazards.def has the evidence. */
+#include "lint/search.h"
+
+#include "lint/text.h"
+
+enum {
+    QUOTIENT_REQUESTED = 16, /* cycles after the div; it lands in the next */
+    EXTERNAL_WINDOW = 40,    /* the bus sets no limit; this is as far as a load is followed */
+    INDEXED_SERVED = 3,
+};
+
+static void report(Lint *lint, const Ahead *ahead, const Site *site, FindingId id,
+                   Certainty certainty, const char *message)
+{
+    if (!site->starts)
+        return;
+    if (certainty == CERTAIN && ahead->doubtful)
+        certainty = POSSIBLE;
+    Finding *finding = lint_report(lint, id, certainty, site->item, "%s", message);
+    lint_relate(lint, finding, ahead->source->item,
+                arena_printf(lint->arena, "the %s, %u cycle%s earlier",
+                             site_mnemonic(ahead->source), ahead->elapsed,
+                             text_plural(ahead->elapsed)));
+}
+
+/* The register that the source writes, as the visited instruction would name it. */
+static const char *written_name(const Lint *lint, const Ahead *ahead)
+{
+    return text_register(lint->arena, ahead->source->insn.dst + (ahead->written >> 32 ? 32U : 0U));
+}
+
+static void report_overwrite(Lint *lint, const Ahead *ahead, const Site *site, Certainty certainty)
+{
+    const Site *source = ahead->source;
+    bool unknown = site_unit(source) == UNIT_LOAD && source->access.may_be_local &&
+                   source->access.may_be_external && certainty != CERTAIN;
+    report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
+           arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
+                        site_mnemonic(source), certainty == CERTAIN ? "will" : "can",
+                        written_name(lint, ahead), site_mnemonic(site),
+                        unknown ? ", if it is external" : ""));
+}
+
+static bool is_indexed_store(const Site *site)
+{
+    return site_unit(site) == UNIT_STORE && risc_is_indexed(site->insn);
+}
+
+static bool stores_written(const Ahead *ahead, const Site *site)
+{
+    return is_indexed_store(site) && ahead->written >> site->insn.dst & 1;
+}
+
+static void report_early_store(Lint *lint, const Ahead *ahead, const Site *site,
+                               Certainty certainty)
+{
+    report(lint, ahead, site, FINDING_INDEXED_STORE, certainty,
+           arena_printf(lint->arena, "this stores %s without waiting for the %s",
+                        written_name(lint, ahead), site_mnemonic(ahead->source)));
+}
+
+static unsigned cycles_to_serve(const Site *site)
+{
+    return risc_is_indexed(site->insn) ? INDEXED_SERVED : 1;
+}
+
+/* Cycles from its issue until its own result lands, at best. */
+static unsigned cycles_to_land(const Site *site)
+{
+    if (site_unit(site) == UNIT_LOAD)
+        return cycles_to_serve(site) + 1;
+    return site_unit(site) == UNIT_MOVE ? 1 : 2;
+}
+
+static bool has_race(const Ahead *ahead, Race race)
+{
+    return ahead->issue.races >> race & 1;
+}
+
+static void check_store_ports(Lint *lint, const Ahead *ahead, const Site *site)
+{
+    if (has_race(ahead, RACE_STORE_PORTS) && ahead->elapsed == QUOTIENT_REQUESTED)
+        report(lint, ahead, site, FINDING_INDEXED_STORE_PORTS, ahead->elastic ? POSSIBLE : CERTAIN,
+               "a quotient takes this store's register port, so it stores the wrong value");
+    else if (ahead->elastic && site_is_alu_write(ahead->previous) && !ahead->issue.stalled &&
+             ahead->elapsed - ahead->bus_wait / 2 <= QUOTIENT_REQUESTED)
+        report(lint, ahead, site, FINDING_INDEXED_STORE_PORTS, POSSIBLE,
+               "if the bus puts this store 16 cycles after the div, it stores the wrong value");
+}
+
+static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
+{
+    bool pending = ahead->elapsed <= QUOTIENT_REQUESTED;
+    bool reads = risc_reads(site->insn) & ahead->written;
+    Certainty certainty = ahead->elastic ? POSSIBLE : CERTAIN;
+    if (pending && site_overwrites(site) & ahead->written)
+        report_overwrite(lint, ahead, site,
+                         ahead->elapsed + cycles_to_land(site) <= QUOTIENT_REQUESTED ? certainty
+                                                                                     : POSSIBLE);
+    if (ahead->elapsed < QUOTIENT_REQUESTED && stores_written(ahead, site))
+        report_early_store(lint, ahead, site, certainty);
+    if (is_indexed_store(site))
+        check_store_ports(lint, ahead, site);
+    if (site_accesses(site, UNIT_LOAD, CONTROL_DIVIDE) &&
+        ahead->elapsed + cycles_to_serve(site) <= QUOTIENT_REQUESTED)
+        report(lint, ahead, site, FINDING_DIV_REMAINDER, certainty,
+               "this loads the remainder before the divide has ended");
+    if (site->insn.op == RISC_MMULT && pending &&
+        ahead->elapsed + ahead->issue.work > QUOTIENT_REQUESTED + 2)
+        report(lint, ahead, site, FINDING_MMULT_STALL, POSSIBLE,
+               "a quotient lands during this mmult, which then skips an element");
+    if (site->insn.op == RISC_DIV) {
+        if (reads && ahead->elapsed - ahead->issue.stalled <= QUOTIENT_REQUESTED + 1)
+            report(lint, ahead, site, FINDING_DIV_DIV,
+                   has_race(ahead, RACE_DIVIDER) ? certainty : POSSIBLE,
+                   "this div starts as the last one's quotient lands, and goes wrong");
+        return false;
+    }
+    if (pending && site_overwrites(site) & ahead->written)
+        ahead->written = 0;
+    return (!reads || stores_written(ahead, site)) &&
+           ahead->elapsed - ahead->bus_wait / 2 <= QUOTIENT_REQUESTED;
+}
+
+/* Ahead.memo behind a load: an interlock has passed, which on the netlist simulation waits for it.
+ */
+enum { LOAD_OUTSTANDING, LOAD_INTERLOCKED };
+
+static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
+{
+    const Access *access = &ahead->source->access;
+    bool sooner = ahead->elapsed + cycles_to_land(site) < cycles_to_land(ahead->source);
+    if (sooner && site_unit(site) != UNIT_LOAD)
+        return CERTAIN;
+    if (ahead->memo == LOAD_INTERLOCKED)
+        return UNCONFIRMED;
+    if (site_unit(site) == UNIT_LOAD)
+        return access_is_external(&site->access) ? UNCONFIRMED : POSSIBLE;
+    return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic
+               ? CERTAIN
+               : POSSIBLE;
+}
+
+static bool after_load(Lint *lint, Ahead *ahead, const Site *site)
+{
+    const Site *load = ahead->source;
+    bool local = access_is_local(&load->access);
+    if (ahead->elapsed > (local ? cycles_to_serve(load) : EXTERNAL_WINDOW))
+        return false;
+    if (site_overwrites(site) & ahead->written) {
+        report_overwrite(lint, ahead, site, overwrite_certainty(ahead, site));
+        return false;
+    }
+    if (stores_written(ahead, site) && !local)
+        report_early_store(lint, ahead, site, ahead->memo ? UNCONFIRMED : POSSIBLE);
+    else if (risc_reads(site->insn) & ahead->written)
+        return false;
+    if (site->insn.op == RISC_MMULT && !local && ahead->memo == LOAD_OUTSTANDING)
+        report(lint, ahead, site, FINDING_MMULT_STALL, POSSIBLE,
+               "a load can land during this mmult, which then skips an element");
+    if (site_unit(site) == UNIT_STORE)
+        ahead->memo = LOAD_INTERLOCKED;
+    return true;
+}
+
+static bool after_alu(Lint *lint, Ahead *ahead, const Site *site)
+{
+    if (site_unit(site) != UNIT_MOVE || !(site_overwrites(site) & ahead->written))
+        return false;
+    const char *name = written_name(lint, ahead), *producer = site_mnemonic(ahead->source);
+    if (has_race(ahead, RACE_ADJACENT))
+        report(lint, ahead, site, FINDING_WAW_ADJACENT, CERTAIN,
+               arena_printf(lint->arena, "this %s is lost: the %s writes %s in the same cycle",
+                            site_mnemonic(site), producer, name));
+    else if (ahead->jumped)
+        report(lint, ahead, site, FINDING_WAW_ADJACENT, UNCONFIRMED,
+               arena_printf(lint->arena, "the %s in the jump's delay slot also writes %s", producer,
+                            name));
+    return false;
+}
+
+static bool after_product(Lint *lint, Ahead *ahead, const Site *site)
+{
+    if (site->insn.op != RISC_IMACN && site->insn.op != RISC_RESMAC)
+        report(lint, ahead, site, FINDING_MAC_SEQUENCE, CERTAIN,
+               arena_printf(lint->arena, "only imacn or resmac may follow %s",
+                            site_mnemonic(ahead->source)));
+    return false;
+}
+
+/* Ahead.memo behind a store to FLAGS. */
+enum { FLAGS_STORED, FLAGS_SET_AGAIN };
+
+static bool after_flags_store(Lint *lint, Ahead *ahead, const Site *site)
+{
+    const Site *store = ahead->source;
+    unsigned unsafe = risc_is_indexed(store->insn) ? 2 : 1; /* on the netlist simulation */
+    Certainty certainty = ahead->distance <= unsafe ? CERTAIN : POSSIBLE;
+    if (ahead->memo == FLAGS_STORED && risc_flags_read(site->insn)) {
+        report(lint, ahead, site, FINDING_FLAGS_STORE, certainty,
+               "this uses the flags before the store to FLAGS has taken effect");
+        return false;
+    }
+    if (store->may_switch && risc_reads(site->insn) | risc_writes(site->insn)) {
+        bool in_time = ahead->elapsed > cycles_to_serve(store);
+        report(lint, ahead, site, FINDING_FLAGS_STORE,
+               store->switches && !in_time ? certainty : POSSIBLE,
+               store->switches ? "this uses a register before the switch of banks has settled"
+                               : "if that store switches banks, this uses a register too soon");
+        return false;
+    }
+    if (risc_info(site->insn)->sets & FLAG_ALL)
+        ahead->memo = FLAGS_SET_AGAIN;
+    return ahead->distance < 2 * unsafe;
+}
+
+static void report_before_mmult(Lint *lint, const Behind *behind, const Site *site, FindingId id,
+                                const char *message)
+{
+    Finding *finding = lint_report(lint, id, id == FINDING_MMULT_STALL ? POSSIBLE : CERTAIN,
+                                   behind->source->item, "%s", message);
+    lint_relate(lint, finding, site->item,
+                arena_printf(lint->arena, "the %s", site_mnemonic(site)));
+}
+
+/* Behind.seen is a move straight before the mmult: with an ALU result it takes both ports. */
+static bool before_mmult(Lint *lint, Behind *behind, const Site *site)
+{
+    if (!site)
+        return false;
+    bool adjacent = behind->distance == 1;
+    bool lands_late = site_is_alu_write(site) || site_unit(site) == UNIT_LOAD;
+    if (adjacent && site->insn.op == RISC_MMULT)
+        report_before_mmult(lint, behind, site, FINDING_MMULT_MMULT,
+                            "two mmults in a row hang the processor");
+    if (adjacent && risc_is_access(site->insn))
+        report_before_mmult(lint, behind, site, FINDING_MMULT_AFTER_MEM,
+                            "mmult must not follow a load or store directly");
+    if (risc_is_indexed(site->insn) ||
+        (lands_late && (adjacent ? !(risc_writes(site->insn) & behind->tracked)
+                                 : behind->distance == 2 && behind->seen)))
+        report_before_mmult(lint, behind, site, FINDING_MMULT_STALL,
+                            "this mmult is made to wait, and then skips an element");
+    if (adjacent && site_unit(site) == UNIT_MOVE)
+        behind->seen = site;
+    return behind->distance < INDEXED_SERVED && site->insn.op != RISC_MMULT &&
+           site->insn.op != RISC_MOVEI;
+}
+
+void check_scoreboard(Lint *lint, Place place, const Watch *watch)
+{
+    const Site *site = place_site(lint, place);
+    if (site->insn.op == RISC_DIV)
+        walk_ahead(lint, place, watch, after_div);
+    else if (site_unit(site) == UNIT_LOAD)
+        walk_ahead(lint, place, watch, after_load);
+    else if (site_is_alu_write(site))
+        walk_ahead(lint, place, watch, after_alu);
+    else if (site->insn.op == RISC_IMULTN || site->insn.op == RISC_IMACN)
+        walk_ahead(lint, place, watch, after_product);
+    else if (site_accesses(site, UNIT_STORE, CONTROL_FLAGS))
+        walk_ahead(lint, place, watch, after_flags_store);
+    else if (site->insn.op == RISC_MMULT)
+        walk_behind(lint, place, risc_writes(site->insn), NULL, before_mmult);
+}

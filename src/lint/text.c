@@ -1,0 +1,160 @@
+/* Small pieces of terminal output. */
+#include "lint/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+void text_paint(const Text *text, Paint paint, const char *format, ...)
+{
+    static const char *const escapes[] = {
+        [PAINT_BOLD] = "\033[1m",     [PAINT_DIM] = "\033[2m",   [PAINT_STALL] = "\033[33m",
+        [PAINT_ALERT] = "\033[1;35m", [PAINT_GOOD] = "\033[32m",
+    };
+    bool painted = text->colour && paint != PAINT_NONE;
+    va_list arguments;
+    va_start(arguments, format);
+    if (painted)
+        fputs(escapes[paint], text->out);
+    vfprintf(text->out, format, arguments);
+    if (painted)
+        fputs("\033[0m", text->out);
+    va_end(arguments);
+}
+
+void text_heading(const Text *text, const char *heading)
+{
+    fputc('\n', text->out);
+    text_paint(text, PAINT_BOLD, "%s", heading);
+    fputc('\n', text->out);
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* The later bytes of a UTF-8 character take no column. */
+static bool takes_column(char c)
+{
+    return ((unsigned char)c & 0xC0) != 0x80;
+}
+
+static void put_safely(const Text *text, char c)
+{
+    fputc((unsigned char)c < ' ' || c == 0x7F ? '?' : c, text->out);
+}
+
+void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words)
+{
+    size_t column = first;
+    fprintf(text->out, "%*s", (int)first, "");
+    for (bool starts = true; *(words += strspn(words, " ")); starts = false) {
+        size_t length = strcspn(words, " ");
+        if (!starts && column + 1 + length > TEXT_WIDTH) {
+            fprintf(text->out, "\n%*s", (int)rest, "");
+            column = rest;
+        } else if (!starts) {
+            fputc(' ', text->out);
+            column++;
+        }
+        for (column += length; length; length--)
+            put_safely(text, *words++);
+    }
+    fputc('\n', text->out);
+}
+
+static bool is_repeated_blank(const char *bytes, size_t at)
+{
+    return is_blank(bytes[at]) && (!at || is_blank(bytes[at - 1]));
+}
+
+unsigned text_user(const Text *text, const char *bytes, size_t size, unsigned width)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < size; i++)
+        needed += takes_column(bytes[i]) && !is_repeated_blank(bytes, i);
+    bool cut = needed > width;
+    unsigned room = cut ? width - 2 : width, used = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (is_repeated_blank(bytes, i))
+            continue;
+        if (takes_column(bytes[i]) && used++ == room)
+            break;
+        put_safely(text, (char)(is_blank(bytes[i]) ? ' ' : bytes[i]));
+    }
+    if (cut)
+        fputs("..", text->out);
+    return cut ? width : used;
+}
+
+void text_column(const Text *text, const char *words, unsigned width)
+{
+    unsigned used = text_user(text, words, strlen(words), width);
+    fprintf(text->out, "%*s", (int)(width - used), "");
+}
+
+const char *text_statement(Arena *arena, const Item *item, bool with_comment)
+{
+    const Location *where = &item->where;
+    if (item->inserted)
+        return with_comment ? "nop ; inserted before the movei" : "nop";
+    if (!where->text || !where->column || where->column > where->length) {
+        char spelled[RISC_TEXT_SIZE];
+        risc_format(item->insn, item->address, spelled);
+        return arena_printf(arena, "%s", spelled);
+    }
+    const char *start = where->text + where->column - 1, *end = where->text + where->length;
+    const char *comment = memchr(start, ';', (size_t)(end - start));
+    if (comment && !with_comment)
+        end = comment;
+    while (end > start && is_blank(end[-1]))
+        end--;
+    return arena_string(arena, start, (size_t)(end - start));
+}
+
+const char *text_place(Arena *arena, const Location *where)
+{
+    const char *name = where->file ? where->file : "";
+    for (const char *c = name; *c; c++)
+        if (*c == '/' || *c == '\\')
+            name = c + 1;
+    return arena_printf(arena, "%s:%u", name, (unsigned)where->line);
+}
+
+const char *text_place_from(Arena *arena, const Location *where, const Location *from)
+{
+    if (where->file && from->file && !strcmp(where->file, from->file))
+        return arena_printf(arena, "line %u", (unsigned)where->line);
+    return text_place(arena, where);
+}
+
+const char *text_register(Arena *arena, unsigned reg)
+{
+    return arena_printf(arena, "r%u%s", reg % 32, reg < 32 ? "" : " of the other bank");
+}
+
+const char *text_stall(Arena *arena, const Program *program, const Stall *stall, uint32_t item)
+{
+    const char *words = stall_name((StallCause)stall->cause);
+    if (stall->culprit == NO_INDEX)
+        return words;
+    const Item *culprit = &program->items.at[stall->culprit];
+    const char *mnemonic = culprit->kind == ITEM_INSN ? risc_info(culprit->insn)->mnemonic : "data";
+    const char *place = text_place_from(arena, &culprit->where, &program->items.at[item].where);
+    if (stall->reg == NO_REGISTER)
+        return arena_printf(arena, "%s: %s, %s", words, mnemonic, place);
+    return arena_printf(arena, "%s: %s from %s, %s", words, text_register(arena, stall->reg),
+                        mnemonic, place);
+}
+
+const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+bool text_same_word(const char *a, const char *b)
+{
+    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b))
+        a++, b++;
+    return !*a && !*b;
+}

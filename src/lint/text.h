@@ -1,0 +1,55 @@
+/* What the terminal reports of the lint and of a run share. They fit 80 columns, and say nothing
+ * by colour alone. */
+#ifndef JAGAS_LINT_TEXT_H
+#define JAGAS_LINT_TEXT_H
+
+#include <stdio.h>
+
+#include "program/program.h"
+#include "timing/stalls.h"
+
+enum { TEXT_WIDTH = 79, TEXT_NAME_SIZE = 48 };
+
+typedef struct Text {
+    FILE *out;
+    bool colour;
+} Text;
+
+typedef enum { PAINT_NONE, PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_ALERT, PAINT_GOOD } Paint;
+
+void text_paint(const Text *text, Paint paint, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* A blank line, and the heading. */
+void text_heading(const Text *text, const char *heading);
+
+/* A paragraph, with its first line indented by `first` and the others by `rest`. */
+void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words);
+
+/* Text from a source, made safe for a terminal: control characters become '?', and each run of
+ * blanks one space. Beyond `width` columns it is cut, and ends in "..". Returns the columns used.
+ */
+unsigned text_user(const Text *text, const char *bytes, size_t size, unsigned width);
+/* The same for a terminated text, padded to exactly that width. */
+void text_column(const Text *text, const char *words, unsigned width);
+
+/* An instruction as its line spells it, without the label, and with or without the comment. */
+const char *text_statement(Arena *arena, const Item *item, bool with_comment);
+
+/* "file:line", without the file's folder. */
+const char *text_place(Arena *arena, const Location *where);
+/* "line N" when `from` is in the same file, and otherwise text_place. */
+const char *text_place_from(Arena *arena, const Location *where, const Location *from);
+
+/* "r5", or "r5 of the other bank", for a bit of a RegSet. */
+const char *text_register(Arena *arena, unsigned reg);
+
+/* A stall in a few words: "divide: r2 from div, line 12". Its culprit is an item. */
+const char *text_stall(Arena *arena, const Program *program, const Stall *stall, uint32_t item);
+
+/* "" for 1, and otherwise "s". */
+const char *text_plural(uint64_t count);
+
+/* Whether they differ at most in letter case. */
+bool text_same_word(const char *a, const char *b);
+
+#endif
