@@ -4,20 +4,31 @@
 #include <ctype.h>
 #include <string.h>
 
-void text_paint(const Text *text, Paint paint, const char *format, ...)
+void text_begin_paint(const Text *text, Paint paint)
 {
     static const char *const escapes[] = {
-        [PAINT_BOLD] = "\033[1m",     [PAINT_DIM] = "\033[2m",   [PAINT_STALL] = "\033[33m",
-        [PAINT_ALERT] = "\033[1;35m", [PAINT_GOOD] = "\033[32m",
+        [PAINT_BOLD] = "\033[1m",
+        [PAINT_DIM] = "\033[2m",
+        [PAINT_STALL] = "\033[33m",
+        [PAINT_GOOD] = "\033[32m",
     };
-    bool painted = text->colour && paint != PAINT_NONE;
+    if (text->colour)
+        fputs(escapes[paint], text->out);
+}
+
+void text_end_paint(const Text *text)
+{
+    if (text->colour)
+        fputs("\033[0m", text->out);
+}
+
+void text_paint(const Text *text, Paint paint, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    if (painted)
-        fputs(escapes[paint], text->out);
+    text_begin_paint(text, paint);
     vfprintf(text->out, format, arguments);
-    if (painted)
-        fputs("\033[0m", text->out);
+    text_end_paint(text);
     va_end(arguments);
 }
 
@@ -46,8 +57,12 @@ static void put_safely(const Text *text, char c)
 
 void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words)
 {
-    size_t column = first;
     fprintf(text->out, "%*s", (int)first, "");
+    text_wrap_from(text, first, rest, words);
+}
+
+void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *words)
+{
     for (bool starts = true; *(words += strspn(words, " ")); starts = false) {
         size_t length = strcspn(words, " ");
         if (!starts && column + 1 + length > TEXT_WIDTH) {
@@ -112,18 +127,56 @@ const char *text_statement(Arena *arena, const Item *item, bool with_comment)
     return arena_string(arena, start, (size_t)(end - start));
 }
 
-const char *text_place(Arena *arena, const Location *where)
+const char *text_file_name(const Location *where)
 {
     const char *name = where->file ? where->file : "";
     for (const char *c = name; *c; c++)
         if (*c == '/' || *c == '\\')
             name = c + 1;
-    return arena_printf(arena, "%s:%u", name, (unsigned)where->line);
+    return name;
+}
+
+const char *text_place(Arena *arena, const Location *where)
+{
+    return arena_printf(arena, "%s:%u", text_file_name(where), (unsigned)where->line);
+}
+
+static bool same_file(const Location *a, const Location *b)
+{
+    return a->file && b->file && !strcmp(a->file, b->file);
+}
+
+static bool same_context(const Location *a, const Location *b)
+{
+    if (!same_file(a, b))
+        return false;
+    for (; a->parent && b->parent && a->parent != b->parent; a = a->parent, b = b->parent)
+        if (a->parent->line != b->parent->line || !same_file(a->parent, b->parent))
+            return false;
+    return a->parent == b->parent;
+}
+
+const char *text_context(Arena *arena, const Location *where, const Location *last)
+{
+    enum { MAX_LINKS = 4 };
+    if (last ? same_context(where, last) : !where->parent)
+        return NULL;
+    const char *words = text_file_name(where);
+    unsigned links = 0;
+    for (const Location *link = where; link->parent && links++ < MAX_LINKS; link = link->parent) {
+        const char *place = text_place(arena, link->parent);
+        if (link->via == VIA_MACRO)
+            words = arena_printf(arena, "%s, in macro %s from %s", words, link->macro, place);
+        else
+            words = arena_printf(arena, "%s, %s at %s", words,
+                                 link->via == VIA_REPEAT ? "repeated" : "included", place);
+    }
+    return words;
 }
 
 const char *text_place_from(Arena *arena, const Location *where, const Location *from)
 {
-    if (where->file && from->file && !strcmp(where->file, from->file))
+    if (same_file(where, from))
         return arena_printf(arena, "line %u", (unsigned)where->line);
     return text_place(arena, where);
 }

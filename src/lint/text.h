@@ -8,15 +8,17 @@
 #include "program/program.h"
 #include "timing/stalls.h"
 
-enum { TEXT_WIDTH = 79, TEXT_NAME_SIZE = 48 };
+enum { TEXT_WIDTH = 79 };
 
 typedef struct Text {
     FILE *out;
     bool colour;
 } Text;
 
-typedef enum { PAINT_NONE, PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_ALERT, PAINT_GOOD } Paint;
+typedef enum { PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_GOOD } Paint;
 
+void text_begin_paint(const Text *text, Paint paint);
+void text_end_paint(const Text *text);
 void text_paint(const Text *text, Paint paint, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* A blank line, and the heading. */
@@ -24,6 +26,8 @@ void text_heading(const Text *text, const char *heading);
 
 /* A paragraph, with its first line indented by `first` and the others by `rest`. */
 void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words);
+/* The same on a line that has reached `column`. */
+void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *words);
 
 /* Text from a source, made safe for a terminal: control characters become '?', and each run of
  * blanks one space. Beyond `width` columns it is cut, and ends in "..". Returns the columns used.
@@ -35,10 +39,16 @@ void text_column(const Text *text, const char *words, unsigned width);
 /* An instruction as its line spells it, without the label, and with or without the comment. */
 const char *text_statement(Arena *arena, const Item *item, bool with_comment);
 
-/* "file:line", without the file's folder. */
+/* Its file, without the folder. */
+const char *text_file_name(const Location *where);
+/* That, a colon and the line. */
 const char *text_place(Arena *arena, const Location *where);
 /* "line N" when `from` is in the same file, and otherwise text_place. */
 const char *text_place_from(Arena *arena, const Location *where, const Location *from);
+
+/* Where a line comes from: "a.inc, in macro NAME from b.s:12". NULL if that is the same as for
+ * `last`, the line printed before it, which may be NULL. */
+const char *text_context(Arena *arena, const Location *where, const Location *last);
 
 /* "r5", or "r5 of the other bank", for a bit of a RegSet. */
 const char *text_register(Arena *arena, unsigned reg);

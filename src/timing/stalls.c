@@ -33,7 +33,7 @@ const char *stall_name(StallCause cause)
 const char *stall_summary(StallCause cause)
 {
     static const char *const summaries[] = {
-#define STALL(id, name, summary, ...) summary,
+#define STALL(id, name, letter, summary, ...) summary,
 #include "stalls.def"
 #undef STALL
     };

@@ -1,0 +1,193 @@
+/* --lint, --explain, and --bus, which every timing follows. */
+#include <string.h>
+
+#include "cli/command.h"
+#include "lint/catalogue.h"
+#include "lint/report.h"
+
+typedef enum { PART_ALL, PART_SUMMARY, PART_HAZARDS } Part;
+
+typedef struct LintState {
+    bool lint, timeline, all_hazards, no_estimate;
+    Part part;
+    const char *explain;
+} LintState;
+
+static const char *set_lint(Driver *driver, void *state, const char *value)
+{
+    LintState *lint = state;
+    (void)driver;
+    lint->lint = true;
+    if (value && strcmp(value, "summary") != 0 && strcmp(value, "hazards") != 0)
+        return "the parts are 'summary' and 'hazards'";
+    lint->part = !value ? PART_ALL : !strcmp(value, "summary") ? PART_SUMMARY : PART_HAZARDS;
+    return NULL;
+}
+
+static const char *set_timeline(Driver *driver, void *state, const char *value)
+{
+    (void)driver, (void)value;
+    ((LintState *)state)->timeline = true;
+    return NULL;
+}
+
+static const char *set_all_hazards(Driver *driver, void *state, const char *value)
+{
+    (void)driver, (void)value;
+    ((LintState *)state)->all_hazards = true;
+    return NULL;
+}
+
+static const char *set_no_estimate(Driver *driver, void *state, const char *value)
+{
+    (void)driver, (void)value;
+    ((LintState *)state)->no_estimate = true;
+    return NULL;
+}
+
+static const char *set_explain(Driver *driver, void *state, const char *value)
+{
+    (void)driver;
+    ((LintState *)state)->explain = value;
+    return NULL;
+}
+
+static const char *set_bus(Driver *driver, void *state, const char *value)
+{
+    static const char expected[] =
+        "expected quiet, 68000, or GRANT,HOLD,TRANSFER in cycles from 1 to 250";
+    (void)state;
+    if (text_same_word(value, "quiet") || !strcmp(value, "68000")) {
+        driver->bus = *value == '6' ? bus_busy : bus_quiet;
+        return NULL;
+    }
+    uint32_t figures[3];
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        size_t length = strcspn(value, ",");
+        if ((value[length] == ',') != (i + 1 < COUNT_OF(figures)) ||
+            !driver_parse_number(arena_string(driver->arena, value, length), BUS_MAX_CYCLES,
+                                 &figures[i]) ||
+            !figures[i])
+            return expected;
+        value += length + 1;
+    }
+    driver->bus = (Bus){(uint8_t)figures[0], (uint8_t)figures[1], (uint8_t)figures[2]};
+    return NULL;
+}
+
+static const LongOption options[] = {
+    {"lint", "[=PART]", "list stalls and hazards; PART: summary or hazards", set_lint},
+    {"timeline", NULL, "draw instructions against cycles", set_timeline},
+    {"all-hazards", NULL, "show unconfirmed hazards, and every repeat", set_all_hazards},
+    {"no-opt-estimate", NULL, "do not work out what --opt would save", set_no_estimate},
+    {"bus", "=BUS", "quiet (default), 68000, or GRANT,HOLD,TRANSFER", set_bus},
+    {"explain", "=ID", "describe a stall or hazard; 'list' names them all", set_explain},
+    {NULL, NULL, NULL, NULL},
+};
+
+static CommandRole prepare(Driver *driver, void *state)
+{
+    LintState *lint = state;
+    if (lint->explain)
+        return COMMAND_STANDALONE;
+    if (lint->lint || lint->timeline) {
+        driver->assembler.lint_follows = true;
+        return COMMAND_REPORT;
+    }
+    if (!lint->all_hazards && !lint->no_estimate)
+        return COMMAND_IDLE;
+    driver_usage_error(driver, "--%s needs --lint",
+                       lint->all_hazards ? "all-hazards" : "no-opt-estimate");
+    return COMMAND_MISUSED;
+}
+
+static int explain(Driver *driver, const char *id)
+{
+    if (text_same_word(id, "list"))
+        catalogue_list(driver->out, driver->colour);
+    else if (!catalogue_explain(driver->out, driver->colour, id))
+        return driver_usage_error(driver, "no stall or hazard is called '%s'; try --explain list", id);
+    return STATUS_OK;
+}
+
+static const Cycles *measure(Driver *driver, const Program *program)
+{
+    return cycles_measure(driver->arena, flow_analyse(driver->arena, program), driver->bus);
+}
+
+static void compare_with_optimizer(Driver *driver, LintReport *report)
+{
+    const Program *other =
+        driver->opt.level ? driver->source->program : driver_optimized(driver)->program;
+    const Cycles *cycles = other == report->cycles->program ? report->cycles : measure(driver, other);
+    if (driver->opt.level)
+        report->original = cycles;
+    else
+        report->optimized = cycles;
+}
+
+/* A misspelt id would silence nothing, and the user would never learn why. */
+static void check_allowed_ids(Driver *driver)
+{
+    VEC_EACH(const Hint, hint, driver->source->program->hints)
+        if (hint->kind == HINT_ALLOW && catalogue_find(hint->id) == FINDING_COUNT)
+            diag_report(driver->diagnostics, SEVERITY_WARNING, "unknown-hint", &hint->where,
+                        "no hazard or advice is called '%s'; try --explain list", hint->id);
+}
+
+static void print_json(Driver *driver, const LintReport *report)
+{
+    Json json = {.arena = driver->arena, .stream = driver->out};
+    report_json(report, driver->diagnostics, &json);
+    json_finish(&json);
+}
+
+static void print_text(Driver *driver, const LintState *lint, const LintReport *report)
+{
+    Text text = {driver->out, driver->colour};
+    if (lint->part != PART_HAZARDS)
+        report_summary(report, &text);
+    if (lint->timeline)
+        report_timeline(report, &text);
+    else if (lint->part == PART_ALL)
+        report_listing(report, &text);
+}
+
+static int run(Driver *driver, void *state)
+{
+    const LintState *lint = state;
+    if (lint->explain)
+        return explain(driver, lint->explain);
+
+    LintReport report = {.arena = driver->arena,
+                         .cycles = measure(driver, driver_result(driver)->program),
+                         .show_unconfirmed = lint->all_hazards};
+    report.findings = findings_collect(driver->arena, report.cycles);
+    report_find_hotspots(&report);
+    if (!lint->no_estimate && lint->part != PART_HAZARDS)
+        compare_with_optimizer(driver, &report);
+    check_allowed_ids(driver);
+
+    if (driver->json)
+        print_json(driver, &report);
+    else
+        print_text(driver, lint, &report);
+    fflush(driver->out); /* the diagnostics follow the report, where both go to one place */
+    report_diagnose(&report, driver->diagnostics, lint->all_hazards);
+    return STATUS_OK;
+}
+
+static void run_failed(Driver *driver, void *state)
+{
+    (void)state;
+    if (driver->json)
+        print_json(driver, &(LintReport){.arena = driver->arena});
+}
+
+const Command command_lint = {.heading = "Stalls and hazards",
+                              .options = options,
+                              .state_size = sizeof(LintState),
+                              .prepare = prepare,
+                              .run = run,
+                              .run_failed = run_failed,
+                              .takes_json = true};

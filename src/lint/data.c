@@ -1,0 +1,255 @@
+/* The report as JSON: all that the text shows, and every finding. */
+#include "lint/report.h"
+
+static void put_place(Json *json, const char *key, const Program *program, uint32_t index)
+{
+    if (index == NO_INDEX)
+        return;
+    const Item *item = &program->items.at[index];
+    json_begin_object(json, key);
+    json_integer(json, "address", item->address);
+    json_string(json, "file", item->where.file);
+    json_integer(json, "line", item->where.line);
+    json_end_object(json);
+}
+
+static void put_estimate(Json *json, unsigned estimate)
+{
+    json_bool(json, "exact", !estimate);
+    if (!estimate)
+        return;
+    json_begin_array(json, "estimate");
+    for (unsigned kind = 0; kind < ESTIMATE_KINDS; kind++)
+        if (estimate >> kind & 1)
+            json_string(json, NULL, cycles_estimate_name(kind));
+    json_end_array(json);
+}
+
+void report_json_stalls(Json *json, const Program *program, const Stall *stalls, unsigned count)
+{
+    json_begin_array(json, "stalls");
+    for (const Stall *stall = stalls; count--; stall++) {
+        json_begin_object(json, NULL);
+        json_string(json, "cause", stall_name((StallCause)stall->cause));
+        json_integer(json, "cycles", stall->cycles);
+        if (stall->reg != NO_REGISTER)
+            json_integer(json, "register", stall->reg);
+        if (stall->leftover)
+            json_bool(json, "left_in_decode", true);
+        put_place(json, "culprit", program, stall->culprit);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_timing(Json *json, const Program *program, const TimedInsn *timed)
+{
+    json_integer(json, "address", program->items.at[timed->item].address);
+    json_integer(json, "cycle", timed->cycle);
+    json_integer(json, "work", timed->work);
+    report_json_stalls(json, program, timed->stalls, timed->count);
+}
+
+static void put_path(Json *json, const char *key, const Program *program, const TimedInsn *path,
+                     uint32_t count)
+{
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < count; i++) {
+        const Location *where = &program->items.at[path[i].item].where;
+        json_begin_object(json, NULL);
+        json_string(json, "file", where->file);
+        json_integer(json, "line", where->line);
+        put_timing(json, program, &path[i]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_instructions(const LintReport *report, Json *json)
+{
+    const Cycles *cycles = report->cycles;
+    json_begin_array(json, "instructions");
+    for (uint32_t i = 0; i < cycles->routines.count; i++) {
+        for (uint32_t k = cycles->routines.at[i].first; k < cycles->routines.at[i].end; k++) {
+            const TimedInsn *timed = &cycles->insns.at[k];
+            const Item *item = &cycles->program->items.at[timed->item];
+            const char *label = cycles_label_of(cycles->program, timed->item);
+            json_begin_object(json, NULL);
+            json_location(json, &item->where);
+            if (label)
+                json_string(json, "label", label);
+            json_string(json, "text", text_statement(report->arena, item, true));
+            json_integer(json, "routine", i);
+            put_timing(json, cycles->program, timed);
+            put_estimate(json, timed->estimate);
+            json_end_object(json);
+        }
+    }
+    json_end_array(json);
+}
+
+static void put_totals(Json *json, const CycleTotals *totals)
+{
+    json_integer(json, "cycles", totals->cycles);
+    json_integer(json, "stalls", totals->stalls);
+    json_integer(json, "bytes", totals->bytes);
+    json_integer(json, "instructions", totals->instructions);
+    json_integer(json, "nops", totals->nops);
+    put_estimate(json, totals->estimate);
+}
+
+static void put_program_totals(Json *json, const char *key, const Cycles *cycles)
+{
+    if (!cycles)
+        return;
+    json_begin_object(json, key);
+    put_totals(json, &cycles->totals);
+    json_end_object(json);
+}
+
+static void begin_at(Json *json, const Program *program, uint32_t item)
+{
+    json_begin_object(json, NULL);
+    json_location(json, &program->items.at[item].where);
+    json_integer(json, "address", program->items.at[item].address);
+}
+
+static void put_routines(const Cycles *cycles, Json *json)
+{
+    const Program *program = cycles->program;
+    json_begin_array(json, "routines");
+    VEC_EACH(const TimedRoutine, routine, cycles->routines) {
+        uint32_t item = cycles->insns.at[routine->first].item;
+        begin_at(json, program, item);
+        json_string(json, "name", routine->name);
+        json_string(json, "processor",
+                    chip_maps[program->blocks.at[program->items.at[item].block].chip].name);
+        put_totals(json, &routine->totals);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_loops(const Cycles *cycles, Json *json)
+{
+    json_begin_array(json, "loops");
+    VEC_EACH(const TimedLoop, loop, cycles->loops) {
+        begin_at(json, cycles->program, loop->head);
+        json_string(json, "name", loop->name);
+        json_integer(json, "depth", loop->depth);
+        json_decimal(json, "cycles", loop->cycles);
+        json_decimal(json, "stalls", loop->stalls);
+        json_decimal(json, "quickest", loop->fastest);
+        if (loop->trips)
+            json_integer(json, "trips", loop->trips);
+        json_bool(json, "inner", loop->inner);
+        json_bool(json, "calls", loop->calls);
+        json_bool(json, "polls", loop->polls);
+        put_estimate(json, loop->estimate);
+        put_path(json, "path", cycles->program, loop->path.at, loop->path.count);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_jumps(const Cycles *cycles, Json *json)
+{
+    json_begin_array(json, "jumps");
+    VEC_EACH(const TimedJump, jump, cycles->jumps) {
+        begin_at(json, cycles->program, jump->item);
+        json_integer(json, "taken", jump->taken);
+        if (jump->not_taken)
+            json_integer(json, "not_taken", jump->not_taken);
+        put_estimate(json, jump->estimate);
+        put_place(json, "target", cycles->program, jump->target);
+        put_path(json, "arrival", cycles->program, jump->arrival.at, jump->arrival.count);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_summary(const LintReport *report, Json *json)
+{
+    const Cycles *cycles = report->cycles;
+    put_program_totals(json, "totals", cycles);
+    put_program_totals(json, "optimized", report->optimized);
+    put_program_totals(json, "original", report->original);
+
+    json_begin_array(json, "memory");
+    for (unsigned chip = 0; chip < CHIP_COUNT; chip++) {
+        const ChipMap *map = &chip_maps[chip];
+        json_begin_object(json, NULL);
+        json_string(json, "processor", map->name);
+        json_integer(json, "used", cycles->ram_used[chip]);
+        json_integer(json, "free", (int64_t)(map->ram_end - map->ram) - cycles->ram_used[chip]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+
+    json_begin_object(json, "bus");
+    json_integer(json, "grant", cycles->bus.grant);
+    json_integer(json, "hold", cycles->bus.hold);
+    json_integer(json, "transfer", cycles->bus.transfer);
+    json_end_object(json);
+
+    json_begin_array(json, "worst");
+    VEC_EACH(const Hotspot, spot, report->hotspots) {
+        begin_at(json, cycles->program, spot->item);
+        if (spot->loop != NO_INDEX)
+            json_integer(json, "loop", spot->loop);
+        json_decimal(json, "stalls", spot->stalls);
+        json_string(json, "cause", stall_name(spot->cause));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* `finding` is NULL for one of the assembler's. */
+static void put_diagnostic(Json *json, const Diagnostic *diagnostic, const Finding *finding)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "id", diagnostic->id);
+    json_string(json, "severity", diag_severity_name(diagnostic->severity));
+    json_string(json, "certainty", diagnostic->possible ? "possible" : "certain");
+    json_location(json, &diagnostic->where);
+    json_string(json, "message", diagnostic->message);
+    if (diagnostic->fix)
+        json_string(json, "fix", diagnostic->fix);
+    if (finding && finding->certainty == UNCONFIRMED)
+        json_bool(json, "unconfirmed", true);
+    if (finding && finding->kind == KIND_ADVICE)
+        json_integer(json, "gain", finding->gain);
+    if (diagnostic->related.file) {
+        json_begin_object(json, "related");
+        json_location(json, &diagnostic->related);
+        json_string(json, "message", diagnostic->related_message);
+        json_end_object(json);
+    }
+    json_end_object(json);
+}
+
+void report_json(const LintReport *report, const Diagnostics *earlier, Json *json)
+{
+    const Program nothing = {0};
+    const Cycles untimed = {.program = &nothing};
+    LintReport shown = *report;
+    if (!shown.cycles)
+        shown.cycles = &untimed;
+
+    json_begin_object(json, NULL);
+    if (report->cycles)
+        put_summary(report, json);
+    else
+        put_program_totals(json, "totals", &untimed);
+    json_begin_array(json, "diagnostics");
+    VEC_EACH(const Diagnostic, diagnostic, earlier->list)
+        put_diagnostic(json, diagnostic, NULL);
+    VEC_EACH(const Finding, finding, report->findings)
+        put_diagnostic(json, &finding->diagnostic, finding);
+    json_end_array(json);
+    put_routines(shown.cycles, json);
+    put_loops(shown.cycles, json);
+    put_jumps(shown.cycles, json);
+    put_instructions(&shown, json);
+    json_end_object(json);
+}

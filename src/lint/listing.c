@@ -1,0 +1,225 @@
+/* The user's own lines, each with its address, issue cycle and stalls. */
+#include "lint/report.h"
+
+#include <string.h>
+
+enum { SOURCE_COLUMN = 27, LABEL_COLUMN = SOURCE_COLUMN - 2, NOTE_COLUMN = SOURCE_COLUMN + 2 };
+
+typedef struct Listing {
+    const LintReport *report;
+    const Text *text;
+    Arena scratch; /* emptied after each line */
+    const Location *last;
+    const TimedInsn **steady; /* for each item, its timing in its innermost loop, or NULL */
+    const TimedLoop **heads;  /* for each item, the loop that starts there, or NULL */
+    uint32_t jump;            /* the next of Cycles.jumps */
+} Listing;
+
+const char *report_loop_figures(Arena *arena, const TimedLoop *loop)
+{
+    const char *words =
+        arena_printf(arena, "%s%s cycles an iteration, %s stalled", report_mark(loop->estimate),
+                     report_number(arena, loop->cycles), report_number(arena, loop->stalls));
+    if (loop->fastest < loop->cycles)
+        words = arena_printf(arena, "%s; %s on its quickest path", words,
+                             report_number(arena, loop->fastest));
+    if (loop->calls || !loop->inner)
+        words = arena_printf(arena, "%s; plus %s", words,
+                             !loop->calls  ? "repeats of inner loops"
+                             : loop->inner ? "the routines it calls"
+                                           : "inner loops and calls");
+    if (loop->trips)
+        words = arena_printf(arena, "%s; %u trips", words, (unsigned)loop->trips);
+    return words;
+}
+
+void report_routine_heading(const LintReport *report, const Text *text, const TimedRoutine *routine)
+{
+    enum { NAME_WIDTH = 40 };
+    const Cycles *cycles = report->cycles;
+    const Item *first = &cycles->program->items.at[cycles->insns.at[routine->first].item];
+    const CycleTotals *totals = &routine->totals;
+    const char *name = routine->name;
+    if (!name)
+        name = arena_printf(report->arena, "$%06X", (unsigned)first->address);
+    fputc('\n', text->out);
+    text_paint(text, PAINT_BOLD, "%.*s", NAME_WIDTH, name);
+    fputc(' ', text->out);
+    text_wrap_from(text, (strlen(name) < NAME_WIDTH ? strlen(name) : NAME_WIDTH) + 1, 2,
+                   arena_printf(report->arena, "(%s, %s): %s%u cycles, %u stalled, %u bytes",
+                                chip_maps[cycles->program->blocks.at[first->block].chip].name,
+                                text_place(report->arena, &first->where),
+                                report_mark(totals->estimate), totals->cycles, totals->stalls,
+                                totals->bytes));
+}
+
+static void print_note(const Listing *listing, Paint paint, const char *words)
+{
+    fprintf(listing->text->out, "%*s", SOURCE_COLUMN, "");
+    text_begin_paint(listing->text, paint);
+    fputs("^ ", listing->text->out);
+    text_wrap_from(listing->text, NOTE_COLUMN, NOTE_COLUMN, words);
+    text_end_paint(listing->text);
+}
+
+static const char *stall_words(Listing *listing, const TimedInsn *timed, const Stall *stall)
+{
+    bool on_bus = stall->cause == STALL_EXTERNAL_LOAD || stall->cause == STALL_BUS_BUSY ||
+                  (stall->cause == STALL_FETCH && timed->estimate & ESTIMATE_FETCH);
+    return arena_printf(
+        &listing->scratch, "%s%u %s%s", report_mark(on_bus), stall->cycles,
+        text_stall(&listing->scratch, listing->report->cycles->program, stall, timed->item),
+        stall->leftover ? " (the word left in decode waits)" : "");
+}
+
+static bool has_stall(const TimedInsn *timed, const Stall *stall)
+{
+    for (unsigned i = 0; i < timed->count; i++)
+        if (timed->stalls[i].cause == stall->cause && timed->stalls[i].cycles == stall->cycles)
+            return true;
+    return false;
+}
+
+static void print_stalls(Listing *listing, const TimedInsn *timed)
+{
+    for (unsigned i = 0; i < timed->count; i++)
+        if (timed->stalls[i].cause != STALL_FETCH || !(timed->estimate & ESTIMATE_FETCH))
+            print_note(listing, PAINT_STALL, stall_words(listing, timed, &timed->stalls[i]));
+
+    /* The cost of a jump is shown at the jump. */
+    const TimedInsn *steady = listing->steady[timed->item];
+    for (unsigned i = 0; steady && i < steady->count; i++)
+        if (steady->stalls[i].cause != STALL_JUMP && !has_stall(timed, &steady->stalls[i]))
+            print_note(listing, PAINT_STALL,
+                       arena_printf(&listing->scratch, "looping, %s",
+                                    stall_words(listing, steady, &steady->stalls[i])));
+    if (steady && timed->stalled && !steady->stalled)
+        print_note(listing, PAINT_DIM, "looping, no stall");
+}
+
+static void print_jump(Listing *listing, const TimedJump *jump)
+{
+    Arena *arena = &listing->scratch;
+    const Item *items = listing->report->cycles->program->items.at;
+    const Location *from = &items[jump->item].where;
+    const char *words = arena_printf(arena, "taken: %s%u cycles", report_mark(jump->estimate),
+                                     (unsigned)jump->taken);
+    if (jump->target != NO_INDEX)
+        words = arena_printf(arena, "%s to %s", words,
+                             text_place_from(arena, &items[jump->target].where, from));
+    if (jump->not_taken)
+        words = arena_printf(arena, "%s; not taken: %u", words, (unsigned)jump->not_taken);
+    print_note(listing, PAINT_DIM, words);
+
+    VEC_EACH(const TimedInsn, timed, jump->arrival) {
+        for (unsigned i = 0; i < timed->count; i++) {
+            const Stall *stall = &timed->stalls[i];
+            if (stall->cause == STALL_JUMP || (stall->cause == STALL_FETCH && stall->cycles > 1))
+                continue;
+            const char *place = text_place_from(arena, &items[timed->item].where, from);
+            if (stall->cause == STALL_FETCH && stall->culprit == jump->item)
+                words = arena_printf(arena, "taken, %s waits 1 fetch: unaligned target", place);
+            else
+                words = arena_printf(arena, "taken, %s waits %s", place,
+                                     stall_words(listing, timed, stall));
+            print_note(listing, PAINT_STALL, words);
+        }
+    }
+}
+
+static void print_context(Listing *listing, const Location *where)
+{
+    const char *context = text_context(&listing->scratch, where, listing->last);
+    listing->last = where;
+    if (!context)
+        return;
+    text_begin_paint(listing->text, PAINT_DIM);
+    text_wrap(listing->text, LABEL_COLUMN - 6, LABEL_COLUMN - 3,
+              arena_printf(&listing->scratch, "-- %s", context));
+    text_end_paint(listing->text);
+}
+
+static void print_instruction(Listing *listing, const TimedInsn *timed)
+{
+    const Text *text = listing->text;
+    const Cycles *cycles = listing->report->cycles;
+    const Item *item = &cycles->program->items.at[timed->item];
+    const TimedLoop *loop = listing->heads[timed->item];
+    print_context(listing, &item->where);
+    if (loop) {
+        text_begin_paint(text, PAINT_GOOD);
+        text_wrap(text, LABEL_COLUMN, SOURCE_COLUMN,
+                  arena_printf(&listing->scratch, "loop: %s",
+                               report_loop_figures(&listing->scratch, loop)));
+        text_end_paint(text);
+    }
+    fprintf(text->out, "%06X %6u%1s", (unsigned)item->address, (unsigned)timed->cycle,
+            report_mark(timed->estimate));
+    if (timed->stalled)
+        text_paint(text, PAINT_STALL, "%5u", timed->stalled);
+    else
+        fputs("     ", text->out);
+    fprintf(text->out, "%6u  ", (unsigned)item->where.line);
+    const char *statement = text_statement(&listing->scratch, item, true);
+    text_user(text, statement, strlen(statement), TEXT_WIDTH - SOURCE_COLUMN);
+    fputc('\n', text->out);
+
+    print_stalls(listing, timed);
+    if (listing->jump < cycles->jumps.count && cycles->jumps.at[listing->jump].item == timed->item)
+        print_jump(listing, &cycles->jumps.at[listing->jump++]);
+    arena_free(&listing->scratch);
+}
+
+/* The data since the last instruction, and the labels of this one. */
+static void print_lead_in(const Listing *listing, uint32_t index, bool first)
+{
+    const Program *program = listing->report->cycles->program;
+    const Item *items = program->items.at;
+    const Text *text = listing->text;
+    uint32_t start = program->blocks.at[items[index].block].first, label = index;
+    while (label > start && !items[label - 1].size)
+        label--;
+    uint32_t data = label;
+    while (data > start && items[data - 1].kind != ITEM_INSN)
+        data--;
+    if (data < label && !first)
+        text_paint(text, PAINT_DIM, "%06X%*s(%u bytes of data)\n", (unsigned)items[data].address,
+                   SOURCE_COLUMN - 6, "", (unsigned)(items[index].address - items[data].address));
+    for (; label < index; label++) {
+        if (items[label].kind != ITEM_LABEL || !items[label].name)
+            continue;
+        fprintf(text->out, "%*s", LABEL_COLUMN, "");
+        text_user(text, items[label].name, strlen(items[label].name), TEXT_WIDTH - SOURCE_COLUMN);
+        fputs(":\n", text->out);
+    }
+}
+
+static void index_loops(Listing *listing)
+{
+    const Cycles *cycles = listing->report->cycles;
+    uint32_t items = cycles->program->items.count;
+    listing->steady = ARENA_NEW(listing->report->arena, const TimedInsn *, items);
+    listing->heads = ARENA_NEW(listing->report->arena, const TimedLoop *, items);
+    /* Inner loops come later, and win. */
+    VEC_EACH(const TimedLoop, loop, cycles->loops) {
+        listing->heads[loop->head] = loop;
+        VEC_EACH(const TimedInsn, timed, loop->path)
+            listing->steady[timed->item] = loop->inner ? timed : NULL;
+    }
+}
+
+void report_listing(const LintReport *report, const Text *text)
+{
+    const Cycles *cycles = report->cycles;
+    Listing listing = {.report = report, .text = text};
+    index_loops(&listing);
+    VEC_EACH(const TimedRoutine, routine, cycles->routines) {
+        report_routine_heading(report, text, routine);
+        text_paint(text, PAINT_DIM, "address cycle stall  line\n");
+        listing.last = NULL;
+        for (uint32_t i = routine->first; i < routine->end; i++) {
+            print_lead_in(&listing, cycles->insns.at[i].item, i == routine->first);
+            print_instruction(&listing, &cycles->insns.at[i]);
+        }
+    }
+}

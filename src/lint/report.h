@@ -1,0 +1,58 @@
+/* The lint's report, as text and as JSON. Both only print what cycles.h and findings.h hold. */
+#ifndef JAGAS_LINT_REPORT_H
+#define JAGAS_LINT_REPORT_H
+
+#include "base/json.h"
+#include "lint/findings.h"
+#include "lint/text.h"
+
+/* A loop, or an instruction outside the loops, that loses many cycles. */
+typedef struct Hotspot {
+    uint32_t item;
+    uint32_t loop; /* or NO_INDEX */
+    double stalls; /* each time */
+    double rank;   /* the same, weighted by how often it runs */
+    StallCause cause;
+} Hotspot;
+
+typedef struct LintReport {
+    Arena *arena;
+    const Cycles *cycles;
+    const Cycles *optimized; /* what --opt would make of it, or NULL */
+    const Cycles *original;  /* what --opt has made it from, or NULL */
+    Findings findings;
+    bool show_unconfirmed;
+    VEC(Hotspot) hotspots; /* the worst few, loops first */
+} LintReport;
+
+void report_find_hotspots(LintReport *report);
+
+void report_summary(const LintReport *report, const Text *text);  /* summary.c */
+void report_listing(const LintReport *report, const Text *text);  /* listing.c */
+void report_timeline(const LintReport *report, const Text *text); /* timeline.c */
+
+/* Adds the findings to `diagnostics`, which prints them. Only the first few of each id are added,
+ * and then a note of how many more there are, unless `all` is set. Errors are always added. */
+void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool all);
+
+/* One object. `earlier` holds the assembler's diagnostics. A report whose `cycles` is NULL is that of
+ * a source that does not assemble. */
+void report_json(const LintReport *report, const Diagnostics *earlier, Json *json);
+
+/* The member "stalls" of an instruction. Culprits are items of the program, or NO_INDEX. */
+void report_json_stalls(Json *json, const Program *program, const Stall *stalls, unsigned count);
+
+/* What the text views share. "~" for an estimate, and otherwise "". */
+static inline const char *report_mark(unsigned estimate)
+{
+    return estimate ? "~" : "";
+}
+
+/* A number of cycles, with a decimal only if it needs one. */
+const char *report_number(Arena *arena, double cycles);
+/* "24 cycles an iteration, 9 stalled", and what qualifies that. */
+const char *report_loop_figures(Arena *arena, const TimedLoop *loop);
+/* A blank line, and the routine's name, place and totals. */
+void report_routine_heading(const LintReport *report, const Text *text, const TimedRoutine *routine);
+
+#endif

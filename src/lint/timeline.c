@@ -1,0 +1,105 @@
+/* Instructions against cycles: each routine as listed, then each inner loop's steady state. */
+#include "lint/report.h"
+
+enum { STATEMENT_WIDTH = 22, MARGIN = 6 + STATEMENT_WIDTH + 1, PANEL = TEXT_WIDTH - MARGIN, TICK = 10 };
+
+static const char letters[STALL_CAUSE_COUNT] = {
+#define STALL(id, name, letter, ...) letter,
+#include "stalls.def"
+#undef STALL
+};
+
+static void print_ruler(const Text *text, uint32_t start)
+{
+    text_begin_paint(text, PAINT_DIM);
+    fprintf(text->out, "%5s %-*s", "line", STATEMENT_WIDTH + 1, "");
+    for (unsigned column = 0; column < PANEL; column += TICK)
+        fprintf(text->out, "%-*u", column + TICK < PANEL ? TICK : 0, (unsigned)(start + column));
+    fputc('\n', text->out);
+    text_end_paint(text);
+}
+
+/* `column` follows the bar. One that is longer than a panel is cut, and ends in '>'. */
+static void print_bar(const Text *text, char mark, unsigned length, unsigned *column)
+{
+    for (; length && *column < PANEL; length--, ++*column)
+        fputc(*column == PANEL - 1 && length > 1 ? '>' : mark, text->out);
+}
+
+static void print_row(const LintReport *report, const Text *text, const TimedInsn *timed,
+                      uint32_t start)
+{
+    const Item *item = &report->cycles->program->items.at[timed->item];
+    unsigned column = 0, offset = timed->cycle - timed->stalled - start;
+    fprintf(text->out, "%5u ", (unsigned)item->where.line);
+    text_column(text, text_statement(report->arena, item, false), STATEMENT_WIDTH);
+    fputc(timed->estimate ? '~' : ' ', text->out);
+    text_begin_paint(text, PAINT_DIM);
+    for (; column < offset; column++)
+        fputc(column % TICK ? ' ' : '.', text->out);
+    text_end_paint(text);
+    text_begin_paint(text, PAINT_STALL);
+    for (unsigned i = 0; i < timed->count; i++)
+        print_bar(text, letters[timed->stalls[i].cause], timed->stalls[i].cycles, &column);
+    text_end_paint(text);
+    print_bar(text, '#', 1, &column);
+    print_bar(text, '=', timed->work - 1U, &column);
+    fputc('\n', text->out);
+}
+
+/* Returns a bit for each cause drawn. */
+static unsigned print_panels(const LintReport *report, const Text *text, const TimedInsn *insns,
+                             uint32_t count)
+{
+    unsigned causes = 0;
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const TimedInsn *timed = &insns[i];
+        if (!i || timed->cycle + timed->work > start + PANEL) {
+            start = timed->cycle - timed->stalled;
+            start -= timed->stalled + timed->work + TICK > PANEL ? 0 : start % TICK;
+            print_ruler(text, start);
+        }
+        print_row(report, text, timed, start);
+        for (unsigned k = 0; k < timed->count; k++)
+            causes |= 1U << timed->stalls[k].cause;
+    }
+    return causes;
+}
+
+static unsigned print_loop(const LintReport *report, const Text *text, const TimedLoop *loop)
+{
+    const Location *where = &report->cycles->program->items.at[loop->head].where;
+    fputc('\n', text->out);
+    text_begin_paint(text, PAINT_GOOD);
+    text_wrap(text, 0, 2,
+              arena_printf(report->arena, "loop %s (%s): %s", loop->name ? loop->name : "",
+                           text_place(report->arena, where), report_loop_figures(report->arena, loop)));
+    text_end_paint(text);
+    return print_panels(report, text, loop->path.at, loop->path.count);
+}
+
+void report_timeline(const LintReport *report, const Text *text)
+{
+    const Cycles *cycles = report->cycles;
+    unsigned causes = 0;
+    if (!cycles->insns.count)
+        return;
+    for (uint32_t i = 0; i < cycles->routines.count; i++) {
+        const TimedRoutine *routine = &cycles->routines.at[i];
+        report_routine_heading(report, text, routine);
+        causes |= print_panels(report, text, cycles->insns.at + routine->first,
+                               routine->end - routine->first);
+        VEC_EACH(const TimedLoop, loop, cycles->loops)
+            if (loop->routine == i && loop->inner)
+                causes |= print_loop(report, text, loop);
+    }
+    text_heading(text, "Key");
+    fputs("  #  issues\n  =  a movei's data words, or an mmult's steps\n", text->out);
+    for (unsigned cause = 0; cause < STALL_CAUSE_COUNT; cause++) {
+        if (!(causes >> cause & 1))
+            continue;
+        text_paint(text, PAINT_STALL, "  %c", letters[cause]);
+        fprintf(text->out, "  %s: %s\n", stall_name((StallCause)cause), stall_summary((StallCause)cause));
+    }
+}
