@@ -106,7 +106,8 @@ static int explain(Driver *driver, const char *id)
     if (text_same_word(id, "list"))
         catalogue_list(driver->out, driver->colour);
     else if (!catalogue_explain(driver->out, driver->colour, id))
-        return driver_usage_error(driver, "no stall or hazard is called '%s'; try --explain list", id);
+        return driver_usage_error(driver, "no stall or hazard is called '%s'; try --explain list",
+                                  id);
     return STATUS_OK;
 }
 
@@ -119,7 +120,8 @@ static void compare_with_optimizer(Driver *driver, LintReport *report)
 {
     const Program *other =
         driver->opt.level ? driver->source->program : driver_optimized(driver)->program;
-    const Cycles *cycles = other == report->cycles->program ? report->cycles : measure(driver, other);
+    const Cycles *cycles =
+        other == report->cycles->program ? report->cycles : measure(driver, other);
     if (driver->opt.level)
         report->original = cycles;
     else

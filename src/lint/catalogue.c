@@ -15,7 +15,7 @@ const Explanation finding_catalogue[FINDING_COUNT] = {
 };
 
 static const Explanation stall_catalogue[STALL_CAUSE_COUNT] = {
-#define STALL(id, name, letter, summary, cause, example, fix, evidence)                                    \
+#define STALL(id, name, letter, summary, cause, example, fix, evidence)                            \
     {name, fix, cause, example, evidence},
 #include "stalls.def"
 #undef STALL

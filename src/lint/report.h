@@ -35,8 +35,8 @@ void report_timeline(const LintReport *report, const Text *text); /* timeline.c 
  * and then a note of how many more there are, unless `all` is set. Errors are always added. */
 void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool all);
 
-/* One object. `earlier` holds the assembler's diagnostics. A report whose `cycles` is NULL is that of
- * a source that does not assemble. */
+/* One object. `earlier` holds the assembler's diagnostics. A report whose `cycles` is NULL is that
+ * of a source that does not assemble. */
 void report_json(const LintReport *report, const Diagnostics *earlier, Json *json);
 
 /* The member "stalls" of an instruction. Culprits are items of the program, or NO_INDEX. */
@@ -53,6 +53,7 @@ const char *report_number(Arena *arena, double cycles);
 /* "24 cycles an iteration, 9 stalled", and what qualifies that. */
 const char *report_loop_figures(Arena *arena, const TimedLoop *loop);
 /* A blank line, and the routine's name, place and totals. */
-void report_routine_heading(const LintReport *report, const Text *text, const TimedRoutine *routine);
+void report_routine_heading(const LintReport *report, const Text *text,
+                            const TimedRoutine *routine);
 
 #endif

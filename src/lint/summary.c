@@ -117,17 +117,18 @@ static void print_saving(const LintReport *report, const Text *text, const Cycle
     bool done = after == report->cycles;
     long cycles = (long)before->totals.cycles - (long)after->totals.cycles;
     long bytes = (long)before->totals.bytes - (long)after->totals.bytes;
-    const char *words = done ? "has left these totals as they were" : "would not lower these totals";
+    const char *words =
+        done ? "has left these totals as they were" : "would not lower these totals";
     if (cycles > 0)
-        words = arena_printf(report->arena, "%s %ld cycle%s (%u%%)", done ? "has saved" : "would save",
-                             cycles, text_plural((uint64_t)cycles),
-                             percent((uint32_t)cycles, before->totals.cycles));
+        words = arena_printf(
+            report->arena, "%s %ld cycle%s (%u%%)", done ? "has saved" : "would save", cycles,
+            text_plural((uint64_t)cycles), percent((uint32_t)cycles, before->totals.cycles));
     if (cycles > 0 && bytes)
         words = arena_printf(report->arena, "%s %s %ld bytes", words,
                              bytes > 0 ? "and" : "at a cost of", labs(bytes));
     else if (cycles < 0 && done)
-        words = arena_printf(report->arena, "has added %ld cycles of code, to speed up loops or jumps",
-                             -cycles);
+        words = arena_printf(report->arena,
+                             "has added %ld cycles of code, to speed up loops or jumps", -cycles);
     print_row(text, "--opt", arena_printf(report->arena, "%s; --diff shows the changes", words));
 }
 
@@ -149,7 +150,8 @@ static void print_hazard_counts(const LintReport *report, const Text *text)
                              report->show_unconfirmed ? "" : ", which --all-hazards shows");
     print_row(text, "hazards", words);
     if (advice)
-        print_row(text, "advice", arena_printf(report->arena, "%u note%s", advice, text_plural(advice)));
+        print_row(text, "advice",
+                  arena_printf(report->arena, "%u note%s", advice, text_plural(advice)));
 }
 
 static void print_hotspot(const LintReport *report, const Text *text, const Hotspot *spot)
@@ -176,9 +178,11 @@ static void print_hotspot(const LintReport *report, const Text *text, const Hots
     text_column(text, text_place(arena, where), PLACE_WIDTH);
     fputc(' ', text->out);
     text_column(text, what, WHAT_WIDTH);
-    fprintf(text->out, " %7s ", *each ? arena_printf(arena, "%s%s", report_mark(estimate), each) : "");
-    text_paint(text, PAINT_STALL, "%7s",
-               arena_printf(arena, "%s%s", report_mark(estimate), report_number(arena, spot->stalls)));
+    fprintf(text->out, " %7s ",
+            *each ? arena_printf(arena, "%s%s", report_mark(estimate), each) : "");
+    text_paint(
+        text, PAINT_STALL, "%7s",
+        arena_printf(arena, "%s%s", report_mark(estimate), report_number(arena, spot->stalls)));
     fprintf(text->out, "  %s\n", stall_name(spot->cause));
 }
 
@@ -239,9 +243,9 @@ void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool al
             if ((finding->kind != KIND_ADVICE) != hazards ||
                 (finding->certainty == UNCONFIRMED && !report->show_unconfirmed))
                 continue;
-            bool urgent = finding->kind == KIND_BUDGET ||
-                          (finding->certainty == CERTAIN &&
-                           finding->diagnostic.severity != SEVERITY_NOTE);
+            bool urgent =
+                finding->kind == KIND_BUDGET ||
+                (finding->certainty == CERTAIN && finding->diagnostic.severity != SEVERITY_NOTE);
             if (all || urgent || counts[finding->id]++ < SHOWN_PER_ID)
                 diag_add(diagnostics, &finding->diagnostic);
             else

@@ -1,7 +1,12 @@
 /* Instructions against cycles: each routine as listed, then each inner loop's steady state. */
 #include "lint/report.h"
 
-enum { STATEMENT_WIDTH = 22, MARGIN = 6 + STATEMENT_WIDTH + 1, PANEL = TEXT_WIDTH - MARGIN, TICK = 10 };
+enum {
+    STATEMENT_WIDTH = 22,
+    MARGIN = 6 + STATEMENT_WIDTH + 1,
+    PANEL = TEXT_WIDTH - MARGIN,
+    TICK = 10
+};
 
 static const char letters[STALL_CAUSE_COUNT] = {
 #define STALL(id, name, letter, ...) letter,
@@ -74,7 +79,8 @@ static unsigned print_loop(const LintReport *report, const Text *text, const Tim
     text_begin_paint(text, PAINT_GOOD);
     text_wrap(text, 0, 2,
               arena_printf(report->arena, "loop %s (%s): %s", loop->name ? loop->name : "",
-                           text_place(report->arena, where), report_loop_figures(report->arena, loop)));
+                           text_place(report->arena, where),
+                           report_loop_figures(report->arena, loop)));
     text_end_paint(text);
     return print_panels(report, text, loop->path.at, loop->path.count);
 }
@@ -100,6 +106,7 @@ void report_timeline(const LintReport *report, const Text *text)
         if (!(causes >> cause & 1))
             continue;
         text_paint(text, PAINT_STALL, "  %c", letters[cause]);
-        fprintf(text->out, "  %s: %s\n", stall_name((StallCause)cause), stall_summary((StallCause)cause));
+        fprintf(text->out, "  %s: %s\n", stall_name((StallCause)cause),
+                stall_summary((StallCause)cause));
     }
 }

@@ -171,7 +171,8 @@ static void print_routines(const Simulation *simulation)
         const FlowRoutine *routine = &flow->routines.at[most];
         const Item *first = item_at(simulation, flow->sites.at[routine->first].item);
         print_routine_row(simulation, &sums[most],
-                          routine->name ? routine->name : text_place(simulation->arena, &first->where));
+                          routine->name ? routine->name
+                                        : text_place(simulation->arena, &first->where));
         sums[most].cycles = 0;
     }
     if (simulation->profile->elsewhere.runs)
@@ -208,7 +209,8 @@ static void print_lines(const Simulation *simulation)
 static void print_device_writes(const Simulation *simulation)
 {
     const Text *text = &simulation->text;
-    text_heading(text, simulation->device_writes.count ? "Writes to devices" : "No writes to devices");
+    text_heading(text,
+                 simulation->device_writes.count ? "Writes to devices" : "No writes to devices");
     if (simulation->device_writes.count)
         text_paint(text, PAINT_DIM, "    cycle  address  value     register   from\n");
     VEC_EACH(const DeviceWrite, write, simulation->device_writes) {
@@ -228,8 +230,8 @@ static void print_device_writes(const Simulation *simulation)
 static void print_dump(const Simulation *simulation, MemoryRange range)
 {
     FILE *out = simulation->text.out;
-    text_heading(&simulation->text, arena_printf(simulation->arena, "Memory at $%06X",
-                                                 (unsigned)range.address));
+    text_heading(&simulation->text,
+                 arena_printf(simulation->arena, "Memory at $%06X", (unsigned)range.address));
     for (uint32_t done = 0; done < range.size; done += DUMP_ROW) {
         uint8_t row[DUMP_ROW];
         uint32_t size = range.size - done < DUMP_ROW ? range.size - done : DUMP_ROW;

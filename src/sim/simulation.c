@@ -9,19 +9,19 @@ const char *simulation_device_name(uint32_t address)
 {
     /* Jaguar Technical Reference Manual, revision 8, the blitter's registers. */
     static const char *const blitter[] = {
-        "A1_BASE",  "A1_FLAGS", "A1_CLIP",  "A1_PIXEL",  "A1_STEP", "A1_FSTEP",  "A1_FPIXEL",
-        "A1_INC",   "A1_FINC",  "A2_BASE",  "A2_FLAGS",  "A2_MASK", "A2_PIXEL",  "A2_STEP",
-        "B_CMD",    "B_COUNT",  "B_SRCD",   "B_SRCD+4",  "B_DSTD",  "B_DSTD+4",  "B_DSTZ",
-        "B_DSTZ+4", "B_SRCZ1",  "B_SRCZ1+4", "B_SRCZ2",  "B_SRCZ2+4", "B_PATD",  "B_PATD+4",
-        "B_IINC",   "B_ZINC",   "B_STOP",   "B_I3",      "B_I2",    "B_I1",      "B_I0",
-        "B_Z3",     "B_Z2",     "B_Z1",     "B_Z0",
+        "A1_BASE",  "A1_FLAGS", "A1_CLIP",   "A1_PIXEL", "A1_STEP",   "A1_FSTEP", "A1_FPIXEL",
+        "A1_INC",   "A1_FINC",  "A2_BASE",   "A2_FLAGS", "A2_MASK",   "A2_PIXEL", "A2_STEP",
+        "B_CMD",    "B_COUNT",  "B_SRCD",    "B_SRCD+4", "B_DSTD",    "B_DSTD+4", "B_DSTZ",
+        "B_DSTZ+4", "B_SRCZ1",  "B_SRCZ1+4", "B_SRCZ2",  "B_SRCZ2+4", "B_PATD",   "B_PATD+4",
+        "B_IINC",   "B_ZINC",   "B_STOP",    "B_I3",     "B_I2",      "B_I1",     "B_I0",
+        "B_Z3",     "B_Z2",     "B_Z1",      "B_Z0",
     };
     static const struct {
         uint32_t address;
         const char *name;
-    } others[] = {{0xF00020, "OLP"},    {0xF00026, "OBF"},   {0xF00058, "BG"},
+    } others[] = {{0xF00020, "OLP"},    {0xF00026, "OBF"},    {0xF00058, "BG"},
                   {0xF02114, "G_CTRL"}, {0xF1A114, "D_CTRL"}, {0xF1A148, "LTXD"},
-                  {0xF1A14C, "RTXD"},   {0xF1A150, "SCLK"},  {0xF1A154, "SMODE"}};
+                  {0xF1A14C, "RTXD"},   {0xF1A150, "SCLK"},   {0xF1A154, "SMODE"}};
     if (address % 4 == 0 && (address - BLITTER_START) / 4 < COUNT_OF(blitter))
         return blitter[(address - BLITTER_START) / 4];
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -42,7 +42,8 @@ static void note_races(Simulation *simulation, const SimStep *step, uint32_t ite
             continue;
         simulation->races_met[item] |= (uint8_t)(1U << race);
         VEC_PUSH(simulation->arena, simulation->races,
-                 (RaceMet){(Race)race, step->cycle, item, item_of(simulation, step->issue.rivals[race])});
+                 (RaceMet){(Race)race, step->cycle, item,
+                           item_of(simulation, step->issue.rivals[race])});
     }
 }
 
@@ -106,12 +107,9 @@ static bool is_allowed(const Program *program, uint32_t item, FindingId id)
 FindingId simulation_hazard(Race race)
 {
     static const FindingId ids[RACE_COUNT] = {
-        [RACE_OVERWRITE] = FINDING_WAW_PENDING,
-        [RACE_ADJACENT] = FINDING_WAW_ADJACENT,
-        [RACE_STORE_DATA] = FINDING_INDEXED_STORE,
-        [RACE_STORE_PORTS] = FINDING_INDEXED_STORE_PORTS,
-        [RACE_DIVIDER] = FINDING_DIV_DIV,
-        [RACE_REMAINDER] = FINDING_DIV_REMAINDER,
+        [RACE_OVERWRITE] = FINDING_WAW_PENDING,    [RACE_ADJACENT] = FINDING_WAW_ADJACENT,
+        [RACE_STORE_DATA] = FINDING_INDEXED_STORE, [RACE_STORE_PORTS] = FINDING_INDEXED_STORE_PORTS,
+        [RACE_DIVIDER] = FINDING_DIV_DIV,          [RACE_REMAINDER] = FINDING_DIV_REMAINDER,
         [RACE_PRODUCT] = FINDING_MMULT_STALL,
     };
     return ids[race];
@@ -124,16 +122,17 @@ void simulation_diagnose(const Simulation *simulation, Diagnostics *diagnostics)
         FindingId id = simulation_hazard(met->race);
         if (is_allowed(program, met->item, id))
             continue;
-        Diagnostic diagnostic = {
-            .id = finding_catalogue[id].name,
-            .severity = SEVERITY_WARNING,
-            .possible = true,
-            .where = program->items.at[met->item].where,
-            .message = arena_printf(simulation->arena,
-                                    "hazard at cycle %" PRIu64 ": the chip's results may differ from this run's",
-                                    met->cycle),
-            .related_message = "the other instruction",
-            .fix = finding_catalogue[id].fix};
+        Diagnostic diagnostic = {.id = finding_catalogue[id].name,
+                                 .severity = SEVERITY_WARNING,
+                                 .possible = true,
+                                 .where = program->items.at[met->item].where,
+                                 .message =
+                                     arena_printf(simulation->arena,
+                                                  "hazard at cycle %" PRIu64
+                                                  ": the chip's results may differ from this run's",
+                                                  met->cycle),
+                                 .related_message = "the other instruction",
+                                 .fix = finding_catalogue[id].fix};
         if (met->rival != NO_INDEX)
             diagnostic.related = program->items.at[met->rival].where;
         diag_add(diagnostics, &diagnostic);
