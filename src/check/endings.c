@@ -1,0 +1,209 @@
+/* Matches the ways in which the two programs end a segment, and lists where they go on. */
+#include <string.h>
+
+#include "check/proof.h"
+
+enum { STOP_SHADOW = 2, INDEXED_STOP_SHADOW = 3 };
+
+static const Executed *last_step(const Run *run)
+{
+    return &run->trace.at[run->trace.count - 1];
+}
+
+static void leave(Proof *proof)
+{
+    const Run *runs = proof->node->runs;
+    check_leave(proof, runs[OLD].slots, runs[NEW].slots, runs[OLD].scratch, runs[OLD].end.item);
+    check_settle_loads(proof);
+}
+
+static void same_target(Proof *proof, int index)
+{
+    const Run *runs = proof->node->runs;
+    Term old = runs[OLD].end.targets[index], new = runs[NEW].end.targets[index];
+    check_add_goal(proof, old, new, runs[OLD].end.item, "target");
+    if (old != NO_TERM)
+        check_use(proof, old, new, PLACE_JUMPED_TO, 0);
+}
+
+static bool decode_next(const Code *code, uint32_t *position, RiscInsn *insn)
+{
+    uint32_t item = check_item_at(code, *position);
+    if (code->items[item].kind != ITEM_INSN || !check_decode(code, item, *position, insn))
+        return false;
+    *position += risc_size(*insn);
+    return true;
+}
+
+/* Whether unlabelled code follows the nops from here on. */
+static bool code_follows(const Code *code, uint32_t position)
+{
+    uint32_t item = check_item_at(code, position);
+    if (item > 0 && code->items[item - 1].kind == ITEM_LABEL)
+        return false;
+    while (code->items[item].kind == ITEM_INSN && code->items[item].insn.op == RISC_NOP)
+        item++;
+    return code->items[item].kind == ITEM_INSN;
+}
+
+/* Instructions issue until the store is served, and the processor may be started again there. */
+static void pair_stops(Proof *proof)
+{
+    Node *node = proof->node;
+    const Executed *store = last_step(&node->runs[OLD]);
+    check_settle_loads(proof);
+    if (store->in_slot != last_step(&node->runs[NEW])->in_slot)
+        check_fail(node, store->item, "the store that stops the processor has moved");
+    uint32_t old = node->runs[OLD].position, new = node->runs[NEW].position;
+    uint32_t shadow = risc_is_indexed(store->insn) ? INDEXED_STOP_SHADOW : STOP_SHADOW;
+    RiscInsn a, b;
+    for (uint32_t n = 0; n < shadow && !store->in_slot; n++) {
+        if (!decode_next(&proof->code[OLD], &old, &a))
+            return;
+        if (!decode_next(&proof->code[NEW], &new, &b) || !check_same_form(a, b)) {
+            check_fail(node, store->item, "the instructions behind a stop have changed");
+            return;
+        }
+        if (a.op != RISC_NOP)
+            break;
+    }
+    if (!store->in_slot && code_follows(&proof->code[OLD], node->runs[OLD].position))
+        check_add_entry(proof, node->runs[OLD].position, node->runs[NEW].position, false);
+}
+
+static void pair_block_ends(Proof *proof)
+{
+    const Run *runs = proof->node->runs;
+    uint32_t item = runs[OLD].end.item;
+    const Block *old = check_block_of(&proof->code[OLD], item);
+    const Block *new = check_block_of(&proof->code[NEW], runs[NEW].end.item);
+    bool same =
+        proof->code[OLD].items[item].block == proof->code[NEW].items[runs[NEW].end.item].block;
+    VEC_EACH(Block, next, proof->code[OLD].program->blocks)
+        if (old->has_origin && next->has_origin && next->address == old->address + old->size)
+            same &= old->size == new->size;
+    if (!same)
+        check_fail(proof->node, item, "the code runs off its end into another place");
+    leave(proof);
+}
+
+static void pair_obscure_jumps(Proof *proof)
+{
+    const Run *runs = proof->node->runs;
+    const Ending *old = &runs[OLD].end, *new = &runs[NEW].end;
+    if (!check_same_form(old->jump, new->jump) ||
+        !check_same_form(last_step(&runs[OLD])->insn, last_step(&runs[NEW])->insn))
+        check_fail(proof->node, old->item, "a jump without a sound delay slot has changed");
+    check_add_goal(proof, old->condition, new->condition, old->item, "condition");
+    for (int n = 0; n < END_TARGETS; n++)
+        same_target(proof, n);
+    leave(proof);
+}
+
+/* Whether the conditions are each other's opposite, as `eq` and `ne` are. */
+static bool are_opposed(RiscInsn a, RiscInsn b)
+{
+    enum { WANTS_CLEAR = 5, WANTS_SET = 10 };
+    return (!(a.dst & WANTS_CLEAR) && !(b.dst & WANTS_SET)) ||
+           (!(a.dst & WANTS_SET) && !(b.dst & WANTS_CLEAR));
+}
+
+static Term not_a_counter(void *context, Term leaf)
+{
+    Proof *proof = context;
+    const TermNode *node = term_node(&proof->terms, leaf);
+    bool counter = node->kind == TERM_VARIABLE && node->number >= FIRST_COUNTER;
+    return counter ? term_constant(&proof->terms, 0) : leaf;
+}
+
+static bool only_counts(Proof *proof, Term condition)
+{
+    term_begin_substitution(&proof->terms);
+    Term rest = term_substitute(&proof->terms, condition, not_a_counter, proof);
+    return term_kind(&proof->terms, rest) == TERM_CONSTANT;
+}
+
+static void add_edge(Proof *proof, bool old, bool new, bool one_sided)
+{
+    Node *node = proof->node;
+    Edge *edge = &node->edges[node->edge_count];
+    edge->to = NULL;
+    edge->taken[OLD] = old;
+    edge->taken[NEW] = new;
+    edge->one_sided = one_sided;
+    bool leaves = node->runs[OLD].end.next[old] == NO_INDEX;
+    if (leaves != (node->runs[NEW].end.next[new] == NO_INDEX)) {
+        check_fail(node, node->runs[OLD].end.item, "only one of the two jumps has a known target");
+        return;
+    }
+    node->edge_count++;
+    if (leaves) {
+        same_target(proof, 0);
+        leave(proof);
+    }
+}
+
+static void pair_branches(Proof *proof)
+{
+    const Run *runs = proof->node->runs;
+    const Ending *old = &runs[OLD].end, *new = &runs[NEW].end;
+    int a = check_outcome(proof, &runs[OLD]), b = check_outcome(proof, &runs[NEW]);
+    if (a >= 0 && b >= 0) {
+        add_edge(proof, a, b, false);
+        return;
+    }
+    /* A loop whose last turn is peeled decides what the source has yet to. */
+    if ((a >= 0 || b >= 0) && only_counts(proof, a < 0 ? old->condition : new->condition)) {
+        for (int taken = 0; taken < 2; taken++)
+            add_edge(proof, a < 0 ? taken : a, b < 0 ? taken : b, true);
+        return;
+    }
+    bool opposed = are_opposed(old->jump, new->jump);
+    Term condition = opposed ? term_not(&proof->terms, new->condition) : new->condition;
+    check_add_goal(proof, old->condition, condition, old->item, "condition");
+    for (int taken = 0; taken < 2; taken++)
+        if (a != !taken && b != !(taken ^ opposed))
+            add_edge(proof, taken, taken ^ opposed, false);
+}
+
+void check_pair_endings(Proof *proof)
+{
+    Node *node = proof->node;
+    const Ending *old = &node->runs[OLD].end;
+    if (old->kind != node->runs[NEW].end.kind)
+        check_fail(node, old->item, "the two programs go different ways");
+    else if (old->kind == END_BRANCH)
+        pair_branches(proof);
+    else if (old->kind == END_STOP)
+        pair_stops(proof);
+    else if (old->kind == END_BLOCK)
+        pair_block_ends(proof);
+    else
+        pair_obscure_jumps(proof);
+}
+
+static Term known_count(void *context, Term leaf)
+{
+    Proof *proof = context;
+    Bounds bounds = check_bounds(proof, leaf);
+    if (not_a_counter(proof, leaf) == leaf || !bounds_is_exact(&bounds))
+        return leaf;
+    return term_constant(&proof->terms, (uint32_t)bounds.low);
+}
+
+void check_take_edge(Proof *proof, Edge *edge, int64_t limits[MAX_COUNTERS])
+{
+    Node *node = proof->node;
+    Term conditions[SIDES] = {node->runs[OLD].end.condition, node->runs[NEW].end.condition};
+    memcpy(limits, node->limits, sizeof node->limits);
+    check_focus(proof, node);
+    check_assume(proof, conditions, edge->taken, limits);
+    memset(edge->values, 0, sizeof edge->values);
+    for (Side side = OLD; side < SIDES; side++)
+        memcpy(edge->values + side * SLOT_COUNT, node->runs[side].slots, SLOT_COUNT * sizeof(Term));
+    memcpy(edge->values + FIRST_CARRIED, node->leaving_values,
+           2 * node->leaving.count * sizeof(Term));
+    term_begin_substitution(&proof->terms);
+    for (int n = 0; edge->one_sided && n < FIRST_COUNTER; n++)
+        edge->values[n] = term_substitute(&proof->terms, edge->values[n], known_count, proof);
+}
