@@ -168,7 +168,8 @@ static void cover(Merge *merge, Variable *variable, const Bounds *bounds)
     bool widen = variable->changes >= (merge->backward ? LOOP_PATIENCE : PATIENCE);
     if (bounds_join(&merge->proof->space, &variable->bounds, bounds, widen)) {
         merge->changed = true;
-        variable->changes += variable->changes < PATIENCE;
+        if (variable->changes < PATIENCE)
+            variable->changes++;
     }
 }
 
