@@ -16,6 +16,7 @@ typedef enum {
     ARGUMENT_PROCESSOR,    /* -m: "68000", "tom" or "jerry" */
     ARGUMENT_SWITCH,       /* "+o2", "~oall" */
     ARGUMENT_NO_SLOT_NOP,  /* -n */
+    ARGUMENT_DEBUG, /* -g */
 } AsmArgumentKind;
 
 typedef struct AsmArgument {
@@ -31,10 +32,10 @@ typedef struct AsmOptions {
     const char *default_path; /* RMACPATH, or NULL */
     bool undefined_external;  /* -u */
     bool note_optimizations;  /* -s */
-    bool debug_records;       /* -g */
     bool listing;             /* -l */
     bool unpaged_listing;     /* -l* */
     uint32_t page_length;     /* -y; 0 means 61 */
+    uint16_t date, time; /* of ^^date, ^^time and the listing, in the form of MS-DOS */
     bool record_program;      /* fill in Assembly.program */
     bool lint_follows;        /* leave the warnings of hardware hazards to the lint */
 } AsmOptions;
@@ -45,6 +46,12 @@ typedef struct Assembly {
     const Program *program; /* NULL unless it was asked for */
     const char *listing;    /* NULL unless it was asked for */
     const char *printed;    /* what .print wrote, for standard output; never NULL */
+
+    /* What assemble_plan repeats, and compares itself with. */
+    const AsmOptions *options;
+    Files *files;
+    uint64_t fingerprint;            /* of the sequence of statements */
+    const uint32_t *item_statements; /* the number of the statement that made each item */
 } Assembly;
 
 /* The result lives in `arena`, and points into `files` and `options`. */
@@ -53,7 +60,9 @@ const Assembly *assemble(Arena *arena, const AsmOptions *options, Files *files,
 
 /* The same again under a plan, reporting nothing; it always records the program. NULL when there
  * is an error, or the statements differ from those of the plan's source. */
-const Assembly *assemble_plan(Arena *arena, const AsmOptions *options, Files *files,
-                              const Plan *plan);
+const Assembly *assemble_plan(Arena *arena, const Assembly *source, const Plan *plan);
+
+/* Whether the text is a list of optimization switches, such as "+o0,~o2". */
+bool assemble_valid_switches(const char *text);
 
 #endif

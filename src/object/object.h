@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/arena.h"
+#include "base/bytes.h"
 
 typedef enum { FORMAT_BSD, FORMAT_ELF, FORMAT_RAW } ObjectFormat;
 
@@ -22,6 +22,9 @@ enum {
     RELOCATION_SWAPPED = 1 << 2,     /* the low word comes first, as in a movei */
     RELOCATION_BITMAP = 1 << 3,      /* the data pointer of the bitmap object that starts here */
 };
+
+/* A bitmap object holds its data pointer, in phrases, above this many bits of its first long. */
+enum { BITMAP_POINTER_SHIFT = 11 };
 
 /* The field at `offset` holds an offset into section `target`, or an addend for `symbol`. */
 typedef struct Relocation {
@@ -52,9 +55,8 @@ typedef struct ObjectSymbol {
     uint8_t kind;     /* ObjectSymbolKind */
     uint8_t section;  /* SectionId */
     bool global;
-    uint8_t debug_type; /* SYMBOL_DEBUG: the fields of the stab */
-    uint8_t debug_other;
-    uint16_t debug_description;
+    uint8_t debug_type; /* SYMBOL_DEBUG: the type of the stab, and its line */
+    uint16_t debug_line;
 } ObjectSymbol;
 
 typedef struct Object {
@@ -62,8 +64,6 @@ typedef struct Object {
     VEC(ObjectSymbol) symbols;
     uint32_t base; /* raw output: the address of its first byte */
 } Object;
-
-typedef VEC(uint8_t) Bytes;
 
 /* The contents of the output file. */
 Bytes object_write(Arena *arena, const Object *object, ObjectFormat format);

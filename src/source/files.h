@@ -9,6 +9,8 @@
 
 #define STDIN_NAME "(stdin)"
 
+enum { MAX_FILE_BYTES = 64 << 20 };
+
 typedef struct SourceFile {
     const char *path;  /* as it was opened, which is the `file` of a Location */
     const char *bytes; /* exactly as stored, and followed by a zero */
@@ -33,5 +35,12 @@ const SourceFile *files_read(Files *files, const char *path);
 /* The file `name` under `folder` ("" for the working folder), where the name may be written with
  * backslashes and in another letter case. NULL with errno on failure. */
 const SourceFile *files_read_loosely(Files *files, const char *folder, const char *name);
+
+/* `name` under `folder`, which may be "". */
+const char *files_join(Arena *arena, const char *folder, const char *name);
+/* What follows the last folder of a path. */
+const char *files_base_name(const char *path);
+/* The path, with the extension added if it has none. */
+const char *files_with_extension(Arena *arena, const char *path, const char *extension);
 
 #endif

@@ -1,0 +1,13 @@
+/* The source and line records of -g: stabs among the symbols of a BSD object. */
+#ifndef JAGAS_ASM_DEBUG_H
+#define JAGAS_ASM_DEBUG_H
+
+#include "asm/assembler.h"
+
+void debug_note_main_file(Assembler *as, const char *path);
+/* Says that an instruction of the current statement comes next. */
+void debug_note_line(Assembler *as);
+/* The same for a step of a plan, which comes from another place. */
+void debug_note_place(Assembler *as, const Location *where);
+
+#endif

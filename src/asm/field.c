@@ -1,0 +1,201 @@
+#include "asm/field.h"
+
+#include <inttypes.h>
+
+#include "asm/expression.h"
+#include "asm/listing.h"
+#include "asm/m68k.h"
+#include "asm/objproc.h"
+#include "asm/record.h"
+#include "asm/refs.h"
+#include "asm/report.h"
+#include "asm/risc_field.h"
+#include "asm/section.h"
+
+typedef struct Fixup {
+    struct Fixup *next;
+    const Formula *formula;
+    const Location *where;
+    Field field;
+    bool quiet; /* its line has `allow rmac-differs` */
+} Fixup;
+
+Field field_at(const Assembler *as, FieldKind kind, RefUse use, uint32_t offset)
+{
+    return (Field){.kind = (uint8_t)kind,
+                   .use = (uint8_t)use,
+                   .section = (uint8_t)as->section,
+                   .offset = offset,
+                   .user = record_current_item(as)};
+}
+
+bool field_require_own(Assembler *as, const Value *value, uint32_t column)
+{
+    return !value->external ||
+           report_error(as, column, "bad-expression",
+                        "'%s' is external, and the linker cannot fill in a field of this kind",
+                        value->external->name->text);
+}
+
+bool field_check_range(Assembler *as, int64_t number, int64_t least, int64_t most, uint32_t column)
+{
+    return (number >= least && number <= most) ||
+           report_error(as, column, "out-of-range",
+                        "%" PRId64 " is not in the range %" PRId64 " to %" PRId64, number, least, most);
+}
+
+static bool check_external(Assembler *as, const Value *value, uint32_t column)
+{
+    const char *name = value->external->name->text;
+    if (as->options->format == FORMAT_RAW)
+        return report_error(as, column, "undefined-symbol",
+                            "'%s' is external, but raw output (-fr) is never linked", name);
+    if (!value->distorted)
+        return true;
+    if (!value->number)
+        return report_error(as, column, "bad-expression",
+                            "the linker can only add a constant to the external '%s'", name);
+    report_warning(as, column, "external-arithmetic",
+                   "the linker can only add a constant: this becomes '%s' plus $%X", name,
+                   (unsigned)value->number);
+    return true;
+}
+
+void field_relocate(Assembler *as, const Field *field, const Value *value, unsigned flags,
+                    uint32_t column)
+{
+    if (value->external ? !check_external(as, value, column) : value->section == SECTION_NONE)
+        return;
+    if (field->absolute)
+        report_error(as, column, "bad-operand", "+op allows only addresses relative to the pc");
+    ObjectSection *section = &as->sections[field->section].object;
+    Relocation relocation = {.offset = field->offset,
+                             .symbol = value->external ? value->external->index : 0,
+                             .target = value->external ? SECTION_NONE : value->section,
+                             .flags = (uint8_t)flags};
+    if (report_within_limit(as, section->relocations.count, MAX_RECORDS, "relocations"))
+        VEC_PUSH(as->lasting, section->relocations, relocation);
+    record_relocated(as, field->user);
+}
+
+static void store_byte(Assembler *as, const Field *field, const Value *value, uint32_t column,
+                       int64_t number)
+{
+    if (value->section != SECTION_NONE)
+        report_error(as, column, "bad-expression", "the linker cannot put an address in a byte");
+    else if (field_require_own(as, value, column) &&
+             field_check_range(as, number, field->kind == FIELD_BYTE ? -256 : -128, 255, column))
+        *section_bytes(as, field->section, field->offset) = (uint8_t)number;
+}
+
+static void store_swapped(Assembler *as, const Field *field, const Value *value, uint32_t column)
+{
+    uint32_t number = (uint32_t)value->number;
+    big_endian_write(section_bytes(as, field->section, field->offset), swap_words(number), 4);
+    field_relocate(as, field, value, RELOCATION_SWAPPED, column);
+    if (value->section == SECTION_NONE || as->options->format == FORMAT_ELF)
+        return;
+    if (as->options->format == FORMAT_RAW && value->section == SECTION_TEXT && number)
+        report_rmac_differs(as, column, "exchanges the halves of this address in raw output");
+    else if (field->use == USE_DATA && !as->blamed)
+        report_rmac_differs(as, column, "relocates this address as if its words were not swapped");
+}
+
+static void store_quad(Assembler *as, const Field *field, const Value *value, uint32_t column)
+{
+    big_endian_write(section_bytes(as, field->section, field->offset), value->number, 8);
+    if (value->section == SECTION_NONE && !value->external)
+        return;
+    Field low = *field;
+    low.offset += 4;
+    field_relocate(as, &low, value, 0, column);
+    report_rmac_differs(as, column, "does not relocate an address in dc.q");
+}
+
+static void store_data(Assembler *as, const Field *field, const Value *value, uint32_t column)
+{
+    uint8_t *bytes = section_bytes(as, field->section, field->offset);
+    int64_t number = field->wraps ? (int32_t)value->number : (int64_t)value->number;
+    switch (field->kind) {
+    case FIELD_BYTE:
+    case FIELD_INDEX_BYTE:
+        store_byte(as, field, value, column, number);
+        break;
+    case FIELD_WORD:
+    case FIELD_SHORT_WORD:
+        if (!value->external)
+            field_check_range(as, number, field->kind == FIELD_WORD ? -65536 : -32768, 65535, column);
+        big_endian_write(bytes, value->number, 2);
+        field_relocate(as, field, value, RELOCATION_WORD, column);
+        break;
+    case FIELD_LONG:
+        big_endian_write(bytes, value->number, 4);
+        field_relocate(as, field, value, 0, column);
+        break;
+    case FIELD_SWAPPED_LONG:
+        store_swapped(as, field, value, column);
+        break;
+    default:
+        store_quad(as, field, value, column);
+    }
+}
+
+static void store(Assembler *as, const Field *field, Value value, uint32_t column)
+{
+    if (value.state == VALUE_INVALID || as->stopped)
+        return;
+    expression_make_integer(as, &value, column);
+    refs_note(as, &value, field->use, field->user, field->offset);
+    if (field->kind < FIELD_QUICK)
+        store_data(as, field, &value, column);
+    else if (field->kind < FIELD_RISC_SOURCE)
+        m68k_store_field(as, field, &value, column);
+    else if (field->kind < FIELD_OBJECT_LINK)
+        risc_field_store(as, field, &value, column);
+    else
+        objproc_store_field(as, field, &value, column);
+}
+
+void field_defer(Assembler *as, const Field *field, const Formula *kept)
+{
+    if (!report_within_limit(as, as->fixup_count++, MAX_RECORDS, "forward references"))
+        return;
+    Fixup *fixup = ARENA_NEW(as->arena, Fixup, 1);
+    *fixup = (Fixup){.formula = kept,
+                     .where = as->blamed ? as->blamed : reader_locate(&as->reader),
+                     .field = *field,
+                     .quiet = report_is_allowed(as, "rmac-differs")};
+    *(as->last_fixup ? &as->last_fixup->next : &as->first_fixup) = fixup;
+    as->last_fixup = fixup;
+    listing_mark_field(as, field);
+}
+
+void field_fill(Assembler *as, const Field *field, const Formula *formula)
+{
+    if (formula->value.state == VALUE_PENDING)
+        field_defer(as, field, expression_keep(as, formula));
+    else
+        store(as, field, formula->value, formula->column);
+}
+
+bool field_emit(Assembler *as, Field field, unsigned size, const Formula *formula)
+{
+    if (!section_advance(as, size))
+        return false;
+    field_fill(as, &field, formula);
+    return !as->stopped;
+}
+
+void field_resolve_all(Assembler *as)
+{
+    for (const Fixup *fixup = as->first_fixup; fixup && !as->stopped; fixup = fixup->next) {
+        const Field *field = &fixup->field;
+        as->blamed = fixup->where;
+        as->allowed.count = 0;
+        if (fixup->quiet)
+            VEC_PUSH(as->arena, as->allowed, "rmac-differs");
+        if (!risc_field_resolve_register(as, field, fixup->formula))
+            store(as, field, expression_resolve(as, fixup->formula), fixup->formula->column);
+    }
+    as->blamed = NULL;
+}

@@ -1,0 +1,14 @@
+/* The hints in comments, such as `; jagas: trips 48`. */
+#ifndef JAGAS_ASM_HINTS_H
+#define JAGAS_ASM_HINTS_H
+
+#include "asm/assembler.h"
+
+/* Reads the hints in the comment that begins at that offset of the line, before its statement
+ * runs. Returns whether `on` is among them, which takes effect after the statement. */
+bool hints_read(Assembler *as, const Line *line, uint32_t offset);
+
+/* Gives the waiting hints to the instruction that has just been recorded. */
+void hints_attach(Assembler *as);
+
+#endif

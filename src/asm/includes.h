@@ -1,0 +1,16 @@
+/* Finding the files that a source names. */
+#ifndef JAGAS_ASM_INCLUDES_H
+#define JAGAS_ASM_INCLUDES_H
+
+#include "asm/assembler.h"
+
+/* Adds the folders of an -i option, which replace those of RMACPATH. */
+bool includes_add_option(Assembler *as, const char *folders);
+/* Adds the folders of RMACPATH. */
+void includes_add_default(Assembler *as, const char *folders);
+
+/* The file that a string or a bare name means: in the working folder, or else in an include folder.
+ * NULL after an error. */
+const SourceFile *includes_find(Assembler *as, const Token *token);
+
+#endif

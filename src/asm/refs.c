@@ -1,0 +1,227 @@
+#include "asm/refs.h"
+
+#include "asm/record.h"
+#include "asm/report.h"
+
+enum { MAX_TRACE_STEPS = 50000000 };
+
+typedef struct Use {
+    Trace *trace;
+    uint32_t number, anchor;
+    uint32_t user, offset;
+    uint8_t use;     /* RefUse */
+    uint8_t section; /* of the value */
+    bool is_origin;
+} Use;
+
+static Trace *new_trace(Assembler *as, Trace trace)
+{
+    report_within_limit(as, as->recorder->trace_count++, MAX_RECORDS, "operations on labels");
+    return arena_copy(as->arena, &trace, sizeof trace);
+}
+
+Trace *trace_label(Assembler *as)
+{
+    Trace *trace = new_trace(as, (Trace){.item = NO_INDEX});
+    return trace->plus = trace;
+}
+
+static bool is_tangled(const Trace *trace)
+{
+    return trace && trace->left;
+}
+
+Trace *trace_tangle(Assembler *as, Trace *left, Trace *right)
+{
+    if (!left) {
+        left = right;
+        right = NULL;
+    }
+    if (!left || (!right && is_tangled(left)))
+        return left;
+    return new_trace(as, (Trace){.left = left, .right = right});
+}
+
+Trace *trace_add(Assembler *as, Trace *left, Trace *right, bool subtracts)
+{
+    if (!right || (!left && !subtracts))
+        return right ? right : left;
+    if (is_tangled(left) || is_tangled(right))
+        return trace_tangle(as, left, right);
+    Trace *plus[2] = {left ? left->plus : NULL, subtracts ? right->minus : right->plus};
+    Trace *minus[2] = {left ? left->minus : NULL, subtracts ? right->plus : right->minus};
+    for (int i = 0; i < 2; i++)
+        if (plus[i] == minus[!i])
+            plus[i] = minus[!i] = NULL;
+    if ((plus[0] && plus[1]) || (minus[0] && minus[1]))
+        return trace_tangle(as, left, right);
+    Trace sum = {.plus = plus[0] ? plus[0] : plus[1], .minus = minus[0] ? minus[0] : minus[1]};
+    return sum.minus ? new_trace(as, sum) : sum.plus;
+}
+
+static bool is_pointer_use(RefUse use)
+{
+    return use != USE_LAYOUT && use != USE_TEST;
+}
+
+static void add_use(Assembler *as, Use use)
+{
+    Recorder *recorder = as->recorder;
+    if (report_within_limit(as, recorder->uses.count, MAX_RECORDS, "values to analyse"))
+        VEC_PUSH(as->arena, recorder->uses, use);
+}
+
+void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, uint32_t offset)
+{
+    if (!value->trace && (value->external || !is_pointer_use(use)))
+        return;
+    add_use(as, (Use){.trace = value->external ? trace_tangle(as, value->trace, NULL) : value->trace,
+                      .number = (uint32_t)value->number,
+                      .anchor = value->anchor,
+                      .user = user,
+                      .offset = offset,
+                      .use = (uint8_t)use,
+                      .section = value->section});
+}
+
+void refs_note_origin(Assembler *as, uint32_t address)
+{
+    if (as->recorder)
+        add_use(as, (Use){.number = address,
+                          .user = NO_INDEX,
+                          .use = USE_LAYOUT,
+                          .section = SECTION_NONE,
+                          .is_origin = true});
+}
+
+typedef struct Resolver {
+    Assembler *as;
+    Program *program;
+    const Use *use;
+    VEC(Trace *) unvisited;
+    uint32_t steps;
+} Resolver;
+
+static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t base,
+                    int64_t addend)
+{
+    Program *program = resolver->program;
+    const Use *use = resolver->use;
+    Ref ref = {use->use, shape, use->user, 0, label, base, addend};
+    if (use->user != NO_INDEX && program->items.at[use->user].kind == ITEM_DATA) {
+        const Item *user = &program->items.at[use->user];
+        const Block *block = &program->blocks.at[user->block];
+        ref.user_offset = use->offset - block->offset - (user->address - block->address);
+    }
+    if (report_within_limit(resolver->as, program->refs.count, MAX_RECORDS, "references to code"))
+        VEC_PUSH(resolver->as->arena, program->refs, ref);
+}
+
+static void add_tangled_refs(Resolver *resolver)
+{
+    Assembler *as = resolver->as;
+    uint32_t walk = ++as->recorder->walk;
+    VEC_PUSH(as->arena, resolver->unvisited, resolver->use->trace);
+    while (resolver->unvisited.count) {
+        Trace *trace = resolver->unvisited.at[--resolver->unvisited.count];
+        resolver->steps++;
+        if (!trace || trace->walk == walk)
+            continue;
+        trace->walk = walk;
+        if (trace->plus != trace) {
+            VEC_PUSH(as->arena, resolver->unvisited, is_tangled(trace) ? trace->right : trace->minus);
+            VEC_PUSH(as->arena, resolver->unvisited, is_tangled(trace) ? trace->left : trace->plus);
+        } else if (trace->item != NO_INDEX) {
+            add_ref(resolver, SHAPE_OTHER, trace->item, NO_INDEX, 0);
+        }
+    }
+}
+
+/* Where in the block the value points, if it does; its size for an outer label plus a constant that
+ * steps over the whole block. */
+static bool landing(const Resolver *resolver, const Block *block, uint32_t *distance)
+{
+    const Use *use = resolver->use;
+    const Assembler *as = resolver->as;
+    if (use->section == SECTION_NONE) {
+        *distance = use->number - block->address;
+        if (block->has_origin && *distance < block->size)
+            return *distance || !use->is_origin;
+        /* In a raw file that an .org has placed, the stored bytes have known addresses too. */
+        uint32_t before = block->section == SECTION_DATA ? as->sections[SECTION_TEXT].object.size : 0;
+        *distance = use->number - as->base - before - block->offset;
+        return as->has_base && !use->is_origin && *distance < block->size;
+    }
+    if (use->section != block->section)
+        return false;
+    *distance = use->number - block->offset;
+    if (*distance < block->size && (*distance || use->use == USE_ACCESS))
+        return true;
+    int64_t from = use->anchor, to = (int32_t)use->number, start = block->offset;
+    int64_t low = from < to ? from : to, high = from < to ? to : from;
+    *distance = block->size;
+    return !use->trace && block->size && low <= start && high >= start + block->size;
+}
+
+/* `label` is an item that another Ref of this use already names, or NO_INDEX. */
+static void add_number_refs(Resolver *resolver, uint32_t label)
+{
+    const Program *program = resolver->program;
+    const Item *named = label == NO_INDEX ? NULL : &program->items.at[label];
+    if (!is_pointer_use(resolver->use->use) && !resolver->use->is_origin)
+        return;
+    resolver->steps += program->blocks.count;
+    VEC_EACH(const Block, block, program->blocks) {
+        uint32_t distance;
+        if (!landing(resolver, block, &distance))
+            continue;
+        bool at_label = named && &program->blocks.at[named->block] == block &&
+                        named->address - block->address == distance;
+        if (!at_label)
+            add_ref(resolver, SHAPE_NUMBER, block->first, NO_INDEX, distance);
+    }
+}
+
+static uint32_t label_item(const Trace *label)
+{
+    return label ? label->item : NO_INDEX;
+}
+
+static void resolve(Resolver *resolver)
+{
+    const Use *use = resolver->use;
+    const Item *items = resolver->program->items.at;
+    uint32_t label = use->trace ? label_item(use->trace->plus) : NO_INDEX;
+    uint32_t base = use->trace ? label_item(use->trace->minus) : NO_INDEX;
+    if (label == NO_INDEX) {
+        add_tangled_refs(resolver);
+        add_number_refs(resolver, NO_INDEX);
+    } else if (base != NO_INDEX) {
+        uint32_t addend = use->number - (items[label].address - items[base].address);
+        add_ref(resolver, SHAPE_DIFFERENCE, label, base, (int32_t)addend);
+        if (addend) /* it may be an address, made from a base that the source spells out */
+            add_number_refs(resolver, label);
+    } else if (use->trace->minus) { /* less an outer label, which the linker may move */
+        add_tangled_refs(resolver);
+    } else {
+        add_ref(resolver, SHAPE_ADDRESS, label, NO_INDEX,
+                (int32_t)(use->number - items[label].address));
+    }
+}
+
+void refs_finish(Assembler *as)
+{
+    Recorder *recorder = as->recorder;
+    for (const Symbol *symbol = as->first_mentioned; symbol; symbol = symbol->next_mentioned)
+        if (symbol->global && symbol->meaning == MEANING_EQUATE)
+            refs_add_use(as, &symbol->value, USE_VALUE, NO_INDEX, 0);
+
+    Resolver resolver = {.as = as, .program = &recorder->program};
+    VEC_EACH(const Use, use, recorder->uses) {
+        if (as->stopped ||
+            !report_within_limit(as, resolver.steps, MAX_TRACE_STEPS, "steps in following labels"))
+            return;
+        resolver.use = use;
+        resolve(&resolver);
+    }
+}

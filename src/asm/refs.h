@@ -1,0 +1,37 @@
+/* Following the labels of RISC blocks through expressions, to every place that uses them. */
+#ifndef JAGAS_ASM_REFS_H
+#define JAGAS_ASM_REFS_H
+
+#include "asm/assembler.h"
+
+/* How a value depends on labels. It is `plus` - `minus` + a constant, where each is a label's own
+ * trace or NULL; or else it is tangled, and some other function of the traces `left` and `right`. */
+typedef struct Trace {
+    struct Trace *plus, *minus;
+    struct Trace *left, *right;
+    uint32_t item; /* of a label's own trace; NO_INDEX if it lies outside the blocks */
+    uint32_t walk; /* the last walk that came by */
+} Trace;
+
+Trace *trace_label(Assembler *as);
+/* NULL stands for a value that depends on no label. */
+Trace *trace_add(Assembler *as, Trace *left, Trace *right, bool subtracts);
+Trace *trace_tangle(Assembler *as, Trace *left, Trace *right);
+
+void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, uint32_t offset);
+
+/* Notes a use of a value, by the item `user` at a section offset, or by none. */
+static inline void refs_note(Assembler *as, const Value *value, RefUse use, uint32_t user,
+                             uint32_t offset)
+{
+    if (as->recorder)
+        refs_add_use(as, value, use, user, offset);
+}
+
+/* An .org that lies inside another block depends on that block's layout. */
+void refs_note_origin(Assembler *as, uint32_t address);
+
+/* Turns the uses into the program's Refs, now that the blocks are known. */
+void refs_finish(Assembler *as);
+
+#endif

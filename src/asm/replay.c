@@ -1,0 +1,249 @@
+#include "asm/replay.h"
+
+#include "asm/debug.h"
+#include "asm/expression.h"
+#include "asm/listing.h"
+#include "asm/record.h"
+#include "asm/refs.h"
+#include "asm/report.h"
+#include "asm/risc_statement.h"
+#include "asm/section.h"
+
+/* An operand that steps may use before it is met: invalid until then. */
+typedef struct Awaited {
+    Formula formula;
+    bool wanted;
+} Awaited;
+
+typedef struct Replay {
+    const Assembly *source;
+    const Plan *plan;
+    uint32_t item, step; /* the next of each */
+    Awaited *operands;   /* for each item of the source */
+    Awaited *addresses;  /* for each step */
+    uint32_t *places;    /* for each item of the source: how many new items lie before its steps */
+} Replay;
+
+static void differ(Assembler *as)
+{
+    report_fatal(as, 1, "plan", "the source does not assemble as it did before");
+}
+
+static bool has_operand(RiscInsn insn)
+{
+    RiscForm form = risc_info(insn)->form;
+    return (form >= FORM_Q0_31 && form <= FORM_IMMEDIATE) || form == FORM_JR ||
+           form == FORM_LOAD_OFFSET || form == FORM_STORE_OFFSET;
+}
+
+static bool note_step(Replay *replay, const Step *step)
+{
+    uint32_t items = replay->plan->source->items.count;
+    if (step->origin != NO_INDEX && step->origin >= items)
+        return false;
+    if (step->kind == STEP_EXPRESSION) {
+        if (step->origin == NO_INDEX || !has_operand(step->insn))
+            return false;
+        replay->operands[step->origin].wanted = true;
+    } else if (step->kind == STEP_TARGET) {
+        if (step->target >= replay->plan->steps.count ||
+            (step->insn.op != RISC_MOVEI && step->insn.op != RISC_JR))
+            return false;
+        replay->addresses[step->target].wanted = true;
+    }
+    return true;
+}
+
+void replay_open(Assembler *as, const Assembly *source, const Plan *plan)
+{
+    uint32_t items = plan->source->items.count;
+    Replay *replay = as->replay = ARENA_NEW(as->arena, Replay, 1);
+    *replay = (Replay){.source = source,
+                       .plan = plan,
+                       .operands = ARENA_NEW(as->arena, Awaited, items),
+                       .addresses = ARENA_NEW(as->arena, Awaited, plan->steps.count),
+                       .places = ARENA_NEW(as->arena, uint32_t, items)};
+    if (items != source->program->items.count)
+        differ(as);
+    VEC_EACH(const Step, step, plan->steps)
+        if (!note_step(replay, step))
+            differ(as);
+}
+
+/* The source's next item, if the current statement made it. */
+static const Item *expected_item(const Assembler *as)
+{
+    const Replay *replay = as->replay;
+    const Program *program = replay->plan->source;
+    bool made_here = !as->stopped && replay->item < program->items.count &&
+                     replay->source->item_statements[replay->item] == as->statement;
+    return made_here ? &program->items.at[replay->item] : NULL;
+}
+
+bool replay_expects_label(const Assembler *as)
+{
+    const Item *item = expected_item(as);
+    return item && item->kind == ITEM_LABEL;
+}
+
+static Item step_item(const Replay *replay, ItemKind kind)
+{
+    const Step *step = &replay->plan->steps.at[replay->step];
+    const Item *items = replay->plan->source->items.at;
+    bool is_new = step->origin == NO_INDEX || kind == ITEM_LABEL;
+    return (Item){.kind = kind,
+                  .frozen = !is_new && items[step->origin].frozen,
+                  .inserted = !is_new && items[step->origin].inserted,
+                  .origin = is_new ? NO_INDEX : step->origin,
+                  .step = replay->step,
+                  .where = items[step->origin == NO_INDEX ? step->before : step->origin].where};
+}
+
+static void label_step(Assembler *as, Awaited *address)
+{
+    Trace *trace = trace_label(as);
+    trace->item = record_item(as, step_item(as->replay, ITEM_LABEL));
+    address->formula.value = section_here(as);
+    address->formula.value.trace = trace;
+}
+
+static void emit_instruction(Assembler *as, const Step *step)
+{
+    const Replay *replay = as->replay;
+    Formula literal = {.value = value_number(step->insn.immediate)};
+    const Formula *formula = step->kind == STEP_EXPRESSION ? &replay->operands[step->origin].formula
+                             : step->kind == STEP_TARGET   ? &replay->addresses[step->target].formula
+                             : step->insn.op == RISC_MOVEI ? &literal
+                                                           : NULL;
+    risc_emit(as, step->insn, formula, formula && formula->value.state != VALUE_KNOWN);
+}
+
+static void emit_step(Assembler *as)
+{
+    Replay *replay = as->replay;
+    const Step *step = &replay->plan->steps.at[replay->step];
+    if (replay->addresses[replay->step].wanted)
+        label_step(as, &replay->addresses[replay->step]);
+    Item item = step_item(replay, step->kind == STEP_PADDING ? ITEM_DATA : ITEM_INSN);
+    uint32_t offset = asm_offset(as);
+    if (step->kind != STEP_PADDING)
+        item.insn = step->insn;
+    as->recorder->current = record_item(as, item);
+    as->blamed = &replay->plan->source->items.at[step->before].where;
+    if (step->kind == STEP_PADDING) {
+        section_emit(as, RISC_NOP_WORD, 2);
+    } else {
+        debug_note_place(as, &item.where);
+        emit_instruction(as, step);
+    }
+    listing_add_step(as, as->recorder->current, offset);
+    as->blamed = NULL;
+    as->recorder->current = NO_INDEX;
+    as->line_start = asm_offset(as);
+}
+
+/* Returns the source's next item, which must be of that kind, after emitting the steps before it. */
+static const Item *reach(Assembler *as, ItemKind kind)
+{
+    Replay *replay = as->replay;
+    const Item *item = expected_item(as);
+    if (!item || item->kind != kind) {
+        differ(as);
+        return NULL;
+    }
+    replay->places[replay->item] = as->recorder->program.items.count;
+    for (; replay->step < replay->plan->steps.count; replay->step++) {
+        if (replay->plan->steps.at[replay->step].before != replay->item || as->stopped)
+            break;
+        emit_step(as);
+    }
+    replay->item++;
+    return item;
+}
+
+Item replay_item(Assembler *as, ItemKind kind)
+{
+    uint32_t origin = as->replay->item;
+    const Item *old = reach(as, kind);
+    Item item = {.kind = kind, .origin = origin, .step = NO_INDEX};
+    if (old) {
+        item.frozen = old->frozen;
+        item.where = old->where;
+    }
+    return item;
+}
+
+/* A step holds a rolq as the rorq that it stands for, whose count is ((31 - n) & 31) + 1. */
+static Formula negate_count(Assembler *as, const Formula *count)
+{
+    const Term tail[] = {
+        {.kind = TERM_BINARY, .operation = '-'}, {.kind = TERM_NUMBER, .number = 31},
+        {.kind = TERM_BINARY, .operation = '&'}, {.kind = TERM_NUMBER, .number = 1},
+        {.kind = TERM_BINARY, .operation = '+'},
+    };
+    Formula negated = {.value.state = VALUE_PENDING};
+    VEC(Term) terms = {0};
+    VEC_PUSH(as->arena, terms, (Term){.kind = TERM_NUMBER, .number = 31});
+    for (uint32_t i = 0; i < count->count; i++)
+        VEC_PUSH(as->arena, terms, count->terms[i]);
+    for (size_t i = 0; i < COUNT_OF(tail); i++)
+        VEC_PUSH(as->arena, terms, tail[i]);
+    negated.terms = terms.at;
+    negated.count = terms.count;
+    return negated;
+}
+
+void replay_instruction(Assembler *as, const Formula *formula, bool negated)
+{
+    Replay *replay = as->replay;
+    record_begin_block(as);
+    listing_drop_line(as);
+    const Item *item = expected_item(as);
+    if (item && item->inserted)
+        reach(as, ITEM_INSN);
+    if (formula && expected_item(as) && replay->operands[replay->item].wanted) {
+        Formula operand = negated ? negate_count(as, formula) : *formula;
+        replay->operands[replay->item].formula = *expression_keep(as, &operand);
+    }
+    reach(as, ITEM_INSN);
+}
+
+void replay_close(Assembler *as)
+{
+    const Replay *replay = as->replay;
+    if (replay->item != replay->plan->source->items.count ||
+        replay->step != replay->plan->steps.count || as->fingerprint != replay->source->fingerprint)
+        differ(as);
+    for (uint32_t i = 0; i < replay->item; i++)
+        if (replay->operands[i].wanted && replay->operands[i].formula.value.state == VALUE_INVALID)
+            differ(as);
+}
+
+static uint32_t first_insn_from(const Program *program, uint32_t index)
+{
+    while (program->items.at[index].kind != ITEM_INSN)
+        if (program->items.at[index++].kind == ITEM_END)
+            return NO_INDEX;
+    return index;
+}
+
+void replay_finish(Assembler *as)
+{
+    Program *program = &as->recorder->program;
+    if (as->stopped)
+        return;
+    VEC_EACH(const Hint, old, as->replay->plan->source->hints) {
+        Hint hint = *old;
+        bool follows = old->item != NO_INDEX && (old->kind == HINT_ALLOW || old->kind == HINT_RARELY);
+        for (uint32_t i = 0; follows && i < program->items.count; i++) {
+            hint.item = i;
+            if (program->items.at[i].kind == ITEM_INSN && program->items.at[i].origin == old->item)
+                VEC_PUSH(as->arena, program->hints, hint);
+        }
+        if (follows)
+            continue;
+        if (old->item != NO_INDEX)
+            hint.item = first_insn_from(program, as->replay->places[old->item]);
+        VEC_PUSH(as->arena, program->hints, hint);
+    }
+}

@@ -1,0 +1,291 @@
+#include "asm/risc_statement.h"
+
+#include "asm/debug.h"
+#include "asm/expression.h"
+#include "asm/hints.h"
+#include "asm/keywords.h"
+#include "asm/parse.h"
+#include "asm/record.h"
+#include "asm/replay.h"
+#include "asm/report.h"
+#include "asm/risc_field.h"
+#include "asm/section.h"
+#include "asm/symbols.h"
+
+typedef struct Parsed {
+    RiscInsn insn;
+    bool negated;          /* rolq */
+    Expression expression; /* of its value, if it has one */
+    Expression late[2];    /* the source and destination, where a later .equr may name them */
+} Parsed;
+
+enum { SOURCE, DESTINATION };
+
+static bool take_named_register(Assembler *as, Parsed *parsed, int which, const Token *token,
+                                Expression expression)
+{
+    if (token->kind == TOKEN_REGISTER && token->detail < REGISTER_D0) {
+        *(which == SOURCE ? &parsed->insn.src : &parsed->insn.dst) = token->detail;
+        return true;
+    }
+    const Symbol *symbol = token->kind == TOKEN_NAME ? symbols_find(as, token->name) : NULL;
+    if (token->kind != TOKEN_NAME || expression.count != 1 || (symbol && symbol_has_value(symbol)))
+        return report_expected(as, token, "a register from r0 to r31");
+    parsed->late[which] = expression;
+    parsed->late[which].column = token_column(token);
+    return true;
+}
+
+static bool take_register(Assembler *as, Parsed *parsed, int which, const Operand *operand)
+{
+    if (operand->end != operand->first + 1)
+        return report_error(as, token_column(operand->first), "bad-operand",
+                            "expected a register from r0 to r31");
+    return take_named_register(as, parsed, which, operand->first, operand->expression);
+}
+
+static bool take_immediate(Assembler *as, Parsed *parsed, const Operand *operand)
+{
+    parsed->expression = operand->expression;
+    return operand->kind == OPERAND_IMMEDIATE ||
+           report_expected(as, operand->first, "'#' and a value");
+}
+
+static bool take_sum(Assembler *as, Parsed *parsed, const Operand *operand)
+{
+    unsigned base = operand->base->detail;
+    if (parsed->insn.op != RISC_LOAD && parsed->insn.op != RISC_STORE)
+        return report_error(as, token_column(operand->first), "bad-operand",
+                            "only load and store take an offset or an index");
+    if (base != 14 && base != 15)
+        return report_expected(as, operand->base, "r14 or r15 before an offset or an index");
+    parsed->insn.op = (uint8_t)risc_field_access_op(
+        parsed->insn.op == RISC_STORE, operand->index ? FORM_LOAD_INDEX : FORM_LOAD_OFFSET, base);
+    if (operand->index)
+        return take_named_register(as, parsed, SOURCE, operand->index, operand->expression);
+    parsed->expression = operand->expression;
+    return true;
+}
+
+static bool take_address(Assembler *as, Parsed *parsed, const Operand *operand)
+{
+    const Token *first = operand->first;
+    if (operand->kind == OPERAND_SUM)
+        return take_sum(as, parsed, operand);
+    if (first->kind != '(' || operand->end != first + 3)
+        return report_error(as, token_column(first), "bad-operand",
+                            "expected a register in parentheses");
+    return take_named_register(as, parsed, SOURCE, first + 1, operand->expression);
+}
+
+/* A built-in name wins over a .ccdef. */
+static bool take_condition(Assembler *as, Parsed *parsed, const Operand *operand)
+{
+    const Token *token = operand->first;
+    uint64_t code;
+    if (syntax_lone_token(operand, TOKEN_NUMBER)) {
+        code = token->number;
+    } else if (!syntax_lone_token(operand, TOKEN_NAME)) {
+        return report_expected(as, token, "a condition");
+    } else if (token->name->keyword.condition) {
+        code = token->name->keyword.condition - 1U;
+    } else {
+        const Symbol *symbol = symbols_find(as, token->name);
+        if (!symbol || symbol->meaning != MEANING_CONDITION)
+            return report_error(as, token_column(token), "bad-operand",
+                                "'%s' is neither a built-in condition nor one from .ccdef",
+                                token->name->text);
+        code = symbol->value.number;
+    }
+    parsed->insn.dst = code & 31;
+    return field_check_range(as, (int64_t)code, 0, 31, token_column(token));
+}
+
+static bool take_jump(Assembler *as, Parsed *parsed, const Operand *operands, uint32_t count)
+{
+    const Operand *target = &operands[count - 1];
+    if (count == 2 && !take_condition(as, parsed, operands))
+        return false;
+    if (parsed->insn.op == RISC_JUMP)
+        return take_address(as, parsed, target);
+    parsed->expression = target->expression;
+    return target->kind == OPERAND_EXPRESSION || report_expected(as, target->first, "an address");
+}
+
+static bool take_pair(Assembler *as, Parsed *parsed, const Operand *first, const Operand *second)
+{
+    const Token *lone = syntax_lone_token(first, TOKEN_REGISTER);
+    switch (risc_info(parsed->insn)->form) {
+    case FORM_STORE:
+        return take_register(as, parsed, DESTINATION, first) && take_address(as, parsed, second);
+    case FORM_LOAD:
+        return take_address(as, parsed, first) && take_register(as, parsed, DESTINATION, second);
+    case FORM_REG_REG:
+        if (parsed->insn.op == RISC_MOVE && lone && lone->detail == REGISTER_PC)
+            parsed->insn.op = RISC_MOVEPC;
+        else if (!take_register(as, parsed, SOURCE, first))
+            return false;
+        return take_register(as, parsed, DESTINATION, second);
+    default:
+        return take_immediate(as, parsed, first) && take_register(as, parsed, DESTINATION, second);
+    }
+}
+
+static bool take_operands(Assembler *as, Parsed *parsed)
+{
+    RiscForm form = risc_info(parsed->insn)->form;
+    if (form == FORM_NONE) {
+        parse_ignore_rest(as);
+        return true;
+    }
+    bool jumps = risc_is_jump(parsed->insn), single = form == FORM_REG || form == FORM_REG_ONE;
+    if (!parse_operands(as) || !parse_count_operands(as, jumps || single ? 1 : 2, single ? 1 : 2))
+        return false;
+    if (form == FORM_JR)
+        parse_ignore_rest(as);
+    else if (!parse_end(as))
+        return false;
+    const Operand *operands = as->parser.operands.at;
+    parsed->insn.src = form == FORM_REG_ONE;
+    if (jumps)
+        return take_jump(as, parsed, operands, as->parser.operands.count);
+    if (single)
+        return take_register(as, parsed, DESTINATION, operands);
+    return take_pair(as, parsed, &operands[0], &operands[1]);
+}
+
+static void check_chip(Assembler *as, RiscInsn insn)
+{
+    Chip chip = asm_chip(as);
+    const RiscInfo *info = risc_info(insn);
+    if (info->chips >> chip & 1)
+        return;
+    const char *owner = chip_maps[chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU].name;
+    /* rmac lets sat24 through, and the DSP has no instruction of that code. */
+    if (insn.op == RISC_SAT24)
+        report_warning(as, token_column(as->operation), "wrong-chip-opcode",
+                       "only the %s has %s; here it does nothing", owner, info->mnemonic);
+    else
+        report_error(as, token_column(as->operation), "wrong-chip-opcode",
+                     "only the %s has %s; its opcode is another instruction on the %s", owner,
+                     info->mnemonic, chip_maps[chip].name);
+}
+
+/* Jaguar Technical Reference Manual, revision 8, pp. 40 and 140. */
+static void check_delay_slot(Assembler *as, RiscInsn insn)
+{
+    uint32_t column = token_column(as->operation);
+    if (as->options->lint_follows)
+        return;
+    if (insn.op == RISC_MOVEI && !as->no_slot_nop)
+        report_note(as, column, "slot-movei", "a nop goes before this movei, to fill a delay slot");
+    if (as->slot != asm_offset(as))
+        return;
+    if (insn.op == RISC_MOVEI && as->no_slot_nop)
+        report_warning(as, column, "slot-movei",
+                       "a movei in a delay slot takes its value from the jump's target");
+    else if (risc_is_jump(insn))
+        report_warning(as, column, "slot-jump", "a jump in a delay slot is unpredictable");
+    else if (insn.op == RISC_MOVEPC)
+        report_warning(as, column, "slot-move-pc", "move pc is unreliable in a delay slot");
+    else if (insn.op == RISC_MMULT || insn.op == RISC_IMULTN || insn.op == RISC_IMACN)
+        report_warning(as, column, "slot-mac", "the jump cuts off the rest of this %s's work",
+                       risc_info(insn)->mnemonic);
+}
+
+static FieldKind value_field(RiscInsn insn)
+{
+    if (insn.op == RISC_MOVEI)
+        return FIELD_SWAPPED_LONG;
+    if (insn.op == RISC_JR)
+        return FIELD_RISC_TARGET;
+    return risc_is_access(insn) ? FIELD_RISC_OFFSET : FIELD_RISC_QUICK;
+}
+
+static bool emit(Assembler *as, RiscInsn insn, const Formula *formula, bool deferred, bool negated)
+{
+    Field field = field_at(as, value_field(insn), USE_OPERAND, asm_offset(as));
+    field.op = insn.op;
+    field.negated = negated;
+    field.address = asm_address(as);
+    if (!section_emit(as, risc_encode(insn), 2))
+        return false;
+    if (insn.op == RISC_MOVEI) {
+        field.offset += 2;
+        if (!section_emit(as, 0, 4))
+            return false;
+    }
+    if (formula && deferred)
+        field_defer(as, &field, formula);
+    else if (formula)
+        field_fill(as, &field, formula);
+    return true;
+}
+
+bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula, bool deferred)
+{
+    return emit(as, insn, formula, deferred, false);
+}
+
+static void fill_late_registers(Assembler *as, const Parsed *parsed, uint32_t offset)
+{
+    for (int which = SOURCE; which <= DESTINATION; which++) {
+        if (!parsed->late[which].count)
+            continue;
+        Formula name = expression_bind(as, parsed->late[which]);
+        if (as->replay)
+            continue; /* the plan has the register's number */
+        Field field = field_at(as, which == SOURCE ? FIELD_RISC_SOURCE : FIELD_RISC_DESTINATION,
+                               USE_OPERAND, offset);
+        field.op = parsed->insn.op;
+        field_fill(as, &field, &name);
+    }
+}
+
+static bool emit_as_written(Assembler *as, const Parsed *parsed, const Formula *formula)
+{
+    RiscInsn insn = parsed->insn;
+    if (as->after_jump)
+        check_delay_slot(as, insn);
+    if (as->after_jump && insn.op == RISC_MOVEI && !as->no_slot_nop) {
+        RiscInsn nop = {.op = RISC_NOP};
+        record_insn(as, nop, true);
+        debug_note_line(as);
+        if (!risc_emit(as, nop, NULL, false))
+            return false;
+    }
+    record_insn(as, insn, false);
+    hints_attach(as);
+    debug_note_line(as);
+    uint32_t offset = asm_offset(as);
+    if (!emit(as, insn, formula, false, parsed->negated))
+        return false;
+    fill_late_registers(as, parsed, offset);
+    as->after_jump = risc_is_jump(insn);
+    as->slot = asm_offset(as);
+    return true;
+}
+
+bool risc_statement(Assembler *as)
+{
+    unsigned keyword = as->operation->name->keyword.risc;
+    Parsed parsed = {.negated = keyword == KEYWORD_ROLQ};
+    parsed.insn.op = (uint8_t)(parsed.negated ? RISC_RORQ : keyword - 1);
+    if (!section_require_storage(as))
+        return false;
+    check_chip(as, parsed.insn);
+    if (!take_operands(as, &parsed))
+        return false;
+
+    Formula value;
+    const Formula *formula = NULL;
+    if (parsed.expression.count) {
+        value = expression_bind(as, parsed.expression);
+        formula = &value;
+    }
+    if (!as->replay)
+        return emit_as_written(as, &parsed, formula);
+    fill_late_registers(as, &parsed, 0);
+    replay_instruction(as, formula, parsed.negated);
+    return true;
+}

@@ -1,0 +1,37 @@
+/* The current section: its bytes, its two counters, and the changes of mode that affect them. */
+#ifndef JAGAS_ASM_SECTION_H
+#define JAGAS_ASM_SECTION_H
+
+#include "asm/assembler.h"
+
+static inline bool section_stores(const Assembler *as)
+{
+    return as->section < SECTION_BSS;
+}
+
+/* Reports an error unless the section holds bytes. */
+bool section_require_storage(Assembler *as);
+
+/* Moves on by `size` bytes, which are zeros in a section that stores them. */
+bool section_advance(Assembler *as, uint64_t size);
+/* Appends the low `size` bytes of a number, to a section that stores. */
+bool section_emit(Assembler *as, uint64_t number, unsigned size);
+
+static inline uint8_t *section_bytes(const Assembler *as, SectionId section, uint32_t offset)
+{
+    return as->sections[section].bytes.at + offset;
+}
+
+/* The value of a label here. */
+Value section_here(const Assembler *as);
+
+/* Pads an odd offset, as 68000 instructions and word data do by themselves. */
+void section_pad_odd(Assembler *as);
+
+/* Pads the end of each section as -r says, in the mode that the source ended in. */
+void section_pad_ends(Assembler *as);
+
+/* What .68000, .gpu, .dsp and .objproc do, and -m. */
+bool section_set_mode(Assembler *as, Mode mode);
+
+#endif

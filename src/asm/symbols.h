@@ -1,0 +1,34 @@
+/* Symbols: their scopes, their definitions, and their order in the object. */
+#ifndef JAGAS_ASM_SYMBOLS_H
+#define JAGAS_ASM_SYMBOLS_H
+
+#include "asm/assembler.h"
+
+static inline bool name_is_local(const Name *name)
+{
+    return name->text[0] == '.';
+}
+
+/* The symbol that a name means here, or NULL. A scope never comes back, so a name needs to know
+ * only its latest symbol. */
+static inline Symbol *symbols_find(const Assembler *as, const Name *name)
+{
+    Symbol *symbol = name->symbol;
+    return symbol && (!symbol->scope || symbol->scope == as->scope) ? symbol : NULL;
+}
+
+/* The same, but it makes an undefined symbol where there is none. */
+Symbol *symbols_mention(Assembler *as, Name *name);
+
+/* The symbol that the token is about to define, or NULL after reporting that it is defined. */
+Symbol *symbols_claim(Assembler *as, const Token *token);
+void symbols_define(Assembler *as, Symbol *symbol, Meaning meaning, Value value);
+bool symbols_make_global(Assembler *as, const Token *token);
+bool symbols_define_label(Assembler *as, const Token *token, bool global);
+/* "NAME" or "NAME=VALUE", from -d. */
+void symbols_define_option(Assembler *as, const char *definition);
+
+/* Lists the symbols in rmac's order, and gives each its index. */
+void symbols_export(Assembler *as, Object *object);
+
+#endif

@@ -1,0 +1,43 @@
+#include "cli/arguments.h"
+
+enum { OPTION_WIDTH = 22 };
+
+static const char assembling[] =
+    "Usage: jagas [options] source...\n"
+    "Assembles GPU, DSP, 68000 and object processor code for the Atari Jaguar.\n"
+    "The source - is standard input.\n"
+    "\n"
+    "Assembling, as rmac does (-d -i -m -n -4 -g +o ~o act on later sources):\n"
+    "  -o FILE                the output; by default the source's name with .o\n"
+    "  -fb, -fe, -fr          write a BSD object (the default), ELF or raw bytes\n"
+    "  -dNAME[=VALUE]         define a symbol\n"
+    "  -iFOLDER               search it for includes, in place of RMACPATH\n"
+    "  -m68000, -mtom, -mjerry  start with this processor\n"
+    "  -rw -rl -rp -rd -rq    pad the sections to 2, 4, 8, 16 or 32 bytes\n"
+    "  -u                     make undefined symbols external\n"
+    "  -n                     put no nop before a movei in a delay slot\n"
+    "  -4                     give the operators C's precedence\n"
+    "  +oN, ~oN, +oall, -s    turn 68000 optimizations on or off; note each\n"
+    "  -g                     add source and line records to a BSD object\n"
+    "  -l[*][FILE], -yLINES   write a listing, with * unpaged; its page length\n"
+    "  -e[FILE], -v           send diagnostics to a file; print section sizes\n";
+
+static void print_options(FILE *stream, const char *heading, const LongOption *option)
+{
+    fprintf(stream, "\n%s:\n", heading);
+    for (; option->name; option++) {
+        if (!option->help)
+            continue;
+        int width = fprintf(stream, "  --%s%s", option->name, option->argument ? option->argument : "") - 2;
+        fprintf(stream, "%*s %s\n", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "", option->help);
+    }
+}
+
+void help_print(FILE *stream, const Invocation *invocation)
+{
+    fputs(assembling, stream);
+    VEC_EACH(const CommandUse, use, invocation->commands)
+        print_options(stream, use->command->heading, use->command->options);
+    print_options(stream, "General", arguments_general_options);
+    fputs("\nExit status: 0 success, 1 faulty input, 2 wrong command line. See jagas(1).\n", stream);
+}

@@ -1,0 +1,164 @@
+#include "source/reader.h"
+
+#include <string.h>
+
+static Frame *push(Reader *reader, LocationVia via)
+{
+    if (reader->depth == MAX_NESTING)
+        return NULL;
+    if (reader->depth == reader->frames.count)
+        VEC_PUSH(reader->names->arena, reader->frames, (Frame){0});
+    Frame *frame = &reader->frames.at[reader->depth++];
+    frame->via = via;
+    frame->located = frame->caller = NULL;
+    frame->file_frame = reader->depth > 1 ? frame[-1].file_frame : 0;
+    frame->index = frame->passes = 0;
+    return frame;
+}
+
+static void allow_for(Reader *reader, const SourceFile *file)
+{
+    VEC_EACH(const SourceFile *, opened, reader->opened)
+        if (*opened == file)
+            return;
+    VEC_PUSH(reader->names->arena, reader->opened, file);
+    reader->extra_allowance += (uint64_t)file->size * ALLOWANCE_PER_BYTE;
+}
+
+Frame *reader_push_file(Reader *reader, const SourceFile *file)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    Frame *frame = push(reader, reader->depth ? VIA_INCLUDE : VIA_FILE);
+    if (!frame)
+        return NULL;
+    allow_for(reader, file);
+    frame->line = (Line){.text = "", .file = file->path};
+    frame->transient = false;
+    frame->file_serial = reader->file_serial++;
+    frame->file_frame = reader->depth - 1;
+    frame->next = file->bytes;
+    frame->end = file->bytes + file->size;
+    if (strncmp(frame->next, byte_order_mark, strlen(byte_order_mark)) == 0)
+        frame->next += strlen(byte_order_mark);
+    return frame;
+}
+
+Frame *reader_push_macro(Reader *reader, const Macro *macro, char size)
+{
+    Frame *frame = push(reader, VIA_MACRO);
+    if (!frame)
+        return NULL;
+    frame->body = macro->body;
+    frame->call.macro = macro;
+    frame->call.serial = reader->call_serial++;
+    frame->call.size = size;
+    frame->call.text.count = frame->call.ends.count = 0;
+    return frame;
+}
+
+Frame *reader_push_repeat(Reader *reader, Body body, uint32_t passes, const Location *caller)
+{
+    Frame *frame = push(reader, VIA_REPEAT);
+    if (!frame)
+        return NULL;
+    frame->body = body;
+    frame->index = body.count;
+    frame->passes = body.count ? passes : 0;
+    frame->caller = caller;
+    return frame;
+}
+
+void reader_pop(Reader *reader)
+{
+    reader->depth--;
+}
+
+/* A line ends in LF, CR or both. The file's closing zero stops the search. */
+static bool next_in_file(Frame *frame)
+{
+    const char *start = frame->next, *at = start;
+    if (start == frame->end)
+        return false;
+    while (!*(at += strcspn(at, "\r\n")) && at < frame->end)
+        at++;
+    frame->line.text = start;
+    frame->line.length = (uint32_t)(at - start);
+    frame->line.number++;
+    frame->next = at == frame->end ? at : at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+    return true;
+}
+
+static void use_expansion(Frame *frame)
+{
+    frame->line.text = frame->expanded.count ? (const char *)frame->expanded.at : "";
+    frame->line.length = frame->expanded.count;
+}
+
+static bool next_in_body(Reader *reader, Frame *frame)
+{
+    if (frame->index == frame->body.count) {
+        if (!frame->passes)
+            return false;
+        frame->passes--;
+        frame->index = 0;
+        reader->pass_serial++;
+    }
+    const Line *line = &frame->body.lines[frame->index++];
+    frame->line = *line;
+    if (frame->via == VIA_MACRO) {
+        reader->bad_escape = macro_expand(reader->names, &frame->call, line, &frame->expanded);
+        frame->transient = true;
+    } else {
+        frame->transient =
+            !reader->keeps_unique &&
+            macro_expand_repeat(reader->names->arena, reader->pass_serial, line, &frame->expanded);
+    }
+    if (frame->transient)
+        use_expansion(frame);
+    if (line->length > frame->line.length)
+        reader->work += line->length - frame->line.length;
+    return true;
+}
+
+ReadResult reader_next(Reader *reader)
+{
+    Frame *frame = reader_top(reader);
+    bool is_file = frame->via == VIA_FILE || frame->via == VIA_INCLUDE;
+    reader->bad_escape = NULL;
+    if (!(is_file ? next_in_file(frame) : next_in_body(reader, frame)))
+        return READ_FRAME_END;
+    frame->located = NULL;
+    reader->work += frame->line.length + LINE_COST;
+    if (frame->line.length > MAX_LINE_BYTES)
+        return READ_TOO_LONG;
+    return reader->work > reader_allowance(reader) ? READ_TOO_MUCH : READ_LINE;
+}
+
+static const Location *locate(Reader *reader, Frame *frame)
+{
+    if (frame->located)
+        return frame->located;
+    const Line *line = &frame->line;
+    Location *where = ARENA_NEW(reader->lasting, Location, 1);
+    bool is_file = frame->via == VIA_FILE || frame->via == VIA_INCLUDE;
+    *where = (Location){
+        .file = line->file,
+        .text = is_file ? line->text : arena_string(reader->lasting, line->text, line->length),
+        .length = line->length,
+        .line = line->number,
+        .column = 1,
+        .via = frame->via,
+        .macro = frame->via == VIA_MACRO ? frame->call.macro->name : NULL,
+        .parent = frame->caller,
+    };
+    if (frame->via == VIA_INCLUDE || frame->via == VIA_MACRO)
+        where->parent = locate(reader, frame - 1);
+    /* A chain of callers is kept along with the line. */
+    reader->work += sizeof *where;
+    return frame->located = where;
+}
+
+const Location *reader_locate(Reader *reader)
+{
+    return locate(reader, reader_top(reader));
+}
