@@ -2,12 +2,18 @@
 
 #include <string.h>
 
+#include "base/system.h"
+
 static const Command *const commands[] = {
 #define COMMAND(name) &(name),
 #include "cli/commands.def"
 #undef COMMAND
     NULL,
 };
+
+typedef struct Words {
+    const char *const *next, *const *end;
+} Words;
 
 static const char *set_json(Driver *driver, void *state, const char *value)
 {
@@ -69,7 +75,8 @@ static const LongOption *find_option(const LongOption *option, const char *name,
     return NULL;
 }
 
-static int parse_long(Driver *driver, Invocation *invocation, const char *name)
+/* A value that is required may also be the next word. */
+static int parse_long(Driver *driver, Invocation *invocation, const char *name, Words *rest)
 {
     size_t length = strcspn(name, "=");
     const char *value = name[length] ? name + length + 1 : NULL;
@@ -83,7 +90,10 @@ static int parse_long(Driver *driver, Invocation *invocation, const char *name)
         return driver_usage_error(driver, "there is no option --%.*s", (int)length, name);
     if (value && !option->argument)
         return driver_usage_error(driver, "--%s takes no value", option->name);
-    if (value ? !*value : option->argument && option->argument[0] == '=')
+    bool required = option->argument && option->argument[0] == '=';
+    if (!value && required && rest->next < rest->end && **rest->next != '-')
+        value = *rest->next++;
+    if (value ? !*value : required)
         return driver_usage_error(driver, "--%s needs a value: --%s%s", option->name, option->name,
                                   option->argument);
     const char *fault = option->set(driver, state, value);
@@ -225,15 +235,20 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
     return STATUS_OK;
 }
 
-static int parse_one(Driver *driver, Invocation *invocation, const char *argument)
+static int parse_one(Driver *driver, Invocation *invocation, Words *words)
 {
+    const char *argument = *words->next++;
+    if (text_equal_folded(argument, "-o")) {
+        invocation->output = words->next < words->end ? *words->next++ : "";
+        return *invocation->output ? STATUS_OK : driver_usage_error(driver, "-o needs the name of a file");
+    }
     if (argument[0] == '+' || argument[0] == '~')
         return assemble_valid_switches(argument)
                    ? add(driver, ARGUMENT_SWITCH, argument)
                    : driver_usage_error(driver, "%s: the switches are o0 to o9, op and oall", argument);
     if (argument[0] != '-' || !argument[1])
         return add_source(driver, invocation, argument);
-    return argument[1] == '-' ? parse_long(driver, invocation, argument + 2)
+    return argument[1] == '-' ? parse_long(driver, invocation, argument + 2, words)
                               : parse_short(driver, invocation, argument);
 }
 
@@ -244,13 +259,7 @@ int arguments_parse(Driver *driver, Invocation *invocation, int argc, const char
         VEC_PUSH(driver->arena, invocation->commands, use);
     }
     int status = STATUS_OK;
-    for (int i = 1; i < argc && status == STATUS_OK; i++) {
-        if (strcmp(argv[i], "-o") != 0 && strcmp(argv[i], "-O") != 0)
-            status = parse_one(driver, invocation, argv[i]);
-        else if (++i < argc && *argv[i])
-            invocation->output = argv[i];
-        else
-            status = driver_usage_error(driver, "-o needs the name of a file");
-    }
+    for (Words words = {argv + 1, argv + argc}; words.next < words.end && status == STATUS_OK;)
+        status = parse_one(driver, invocation, &words);
     return status;
 }
