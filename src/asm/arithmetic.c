@@ -79,7 +79,10 @@ static bool compute_real(Assembler *as, const Term *term, Value *left, const Val
         return refuse_real(as, term);
     if (operation == '/' && b == 0)
         return refuse_zero(as, term);
-    left->real = operation == '+' ? a + b : operation == '-' ? a - b : operation == '*' ? a * b : a / b;
+    left->real = operation == '+'   ? a + b
+                 : operation == '-' ? a - b
+                 : operation == '*' ? a * b
+                                    : a / b;
     left->is_real = true;
     return true;
 }

@@ -124,7 +124,8 @@ static bool settle_guesses(Assembler *as, bool is_last)
         expression_make_integer(as, &value, column);
         refs_note(as, &value, USE_LAYOUT, NO_INDEX, 0);
         if (value.number != guess->count && is_last)
-            report_error(as, column, "bad-expression", "this count depends on the room it reserves");
+            report_error(as, column, "bad-expression",
+                         "this count depends on the room it reserves");
         settled &= value.number == guess->count;
         guess->count = value.number;
     }
@@ -187,7 +188,8 @@ static const Assembly *run_job(Job *job)
 const Assembly *assemble(Arena *arena, const AsmOptions *options, Files *files,
                          Diagnostics *diagnostics)
 {
-    Job job = {.arena = arena, .options = arena_copy(arena, options, sizeof *options), .files = files};
+    Job job = {
+        .arena = arena, .options = arena_copy(arena, options, sizeof *options), .files = files};
     const Assembly *assembly = run_job(&job);
     VEC_EACH(const Diagnostic, diagnostic, job.diagnostics.list)
         diag_add(diagnostics, diagnostic);

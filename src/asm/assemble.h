@@ -16,7 +16,7 @@ typedef enum {
     ARGUMENT_PROCESSOR,    /* -m: "68000", "tom" or "jerry" */
     ARGUMENT_SWITCH,       /* "+o2", "~oall" */
     ARGUMENT_NO_SLOT_NOP,  /* -n */
-    ARGUMENT_DEBUG, /* -g */
+    ARGUMENT_DEBUG,        /* -g */
 } AsmArgumentKind;
 
 typedef struct AsmArgument {
@@ -35,7 +35,7 @@ typedef struct AsmOptions {
     bool listing;             /* -l */
     bool unpaged_listing;     /* -l* */
     uint32_t page_length;     /* -y; 0 means 61 */
-    uint16_t date, time; /* of ^^date, ^^time and the listing, in the form of MS-DOS */
+    uint16_t date, time;      /* of ^^date, ^^time and the listing, in the form of MS-DOS */
     bool record_program;      /* fill in Assembly.program */
     bool lint_follows;        /* leave the warnings of hardware hazards to the lint */
 } AsmOptions;

@@ -96,8 +96,8 @@ typedef struct Assembler {
     bool unoptimized;    /* its own line has the `!` */
     bool hinted_off;     /* between the hints off and on */
     bool resumes;        /* an .iif has let the rest of the line run */
-    bool printing; /* it is a .print, whose `*` ties no code to its address */
-    Bytes text; /* room to decode a string */
+    bool printing;       /* it is a .print, whose `*` ties no code to its address */
+    Bytes text;          /* room to decode a string */
     uint32_t line_start; /* the section offset before it */
 
     /* Layout. */
@@ -122,15 +122,16 @@ typedef struct Assembler {
 
     /* Processors. */
     bool no_slot_nop;
-    bool after_jump;   /* the last RISC instruction was a jump */
-    uint32_t slot;     /* then: the section offset of its delay slot, or NO_INDEX once that is left */
+    bool after_jump; /* the last RISC instruction was a jump */
+    uint32_t slot;   /* then: the section offset of its delay slot, or NO_INDEX once that is left */
     uint32_t switches; /* bit n is the 68000 switch +on */
     struct {
         bool present;
         SectionId section;
         uint32_t offset;
     } last_bitmap; /* the last object, if it is an unscaled bitmap */
-    bool has_objects; /* before the first, rmac relinks the start of the section as if it were one */
+    bool
+        has_objects; /* before the first, rmac relinks the start of the section as if it were one */
 
     struct {
         bool enabled;

@@ -259,7 +259,8 @@ bool data_init(Assembler *as)
 /* Leaves `number` as it is where the operand is left out. */
 static bool parse_optional(Assembler *as, uint64_t *number)
 {
-    if (!syntax_accept(&as->parser, ',') || parse_at_end(as) || syntax_peek(&as->parser)->kind == ',')
+    if (!syntax_accept(&as->parser, ',') || parse_at_end(as) ||
+        syntax_peek(&as->parser)->kind == ',')
         return true;
     return parse_constant(as, USE_LAYOUT, number);
 }

@@ -29,7 +29,8 @@ static void note(Assembler *as, const char *file, uint32_t line, bool same_file,
 {
     ObjectSymbol record = {.value = as->has_origin ? asm_address(as) : offset,
                            .section = as->has_origin ? SECTION_NONE : (uint8_t)as->section};
-    if (as->debug.line && (record.value == as->debug.address || (line == as->debug.line && same_file)))
+    if (as->debug.line &&
+        (record.value == as->debug.address || (line == as->debug.line && same_file)))
         return;
     if (!same_file) {
         ObjectSymbol name = record;

@@ -129,7 +129,8 @@ static bool declare_members(Assembler *as, bool is_structure, uint64_t offset)
     }
     while (!parse_at_end(as)) {
         bool is_register = syntax_peek(&as->parser)->kind == TOKEN_REGISTER;
-        if (!(is_register ? skip_registers(as, &offset) : declare_member(as, is_structure, &offset)))
+        if (!(is_register ? skip_registers(as, &offset)
+                          : declare_member(as, is_structure, &offset)))
             return false;
         syntax_accept(&as->parser, ',');
     }

@@ -47,9 +47,10 @@ static bool answer(Assembler *as, const Token *query, uint64_t *number)
     const Token *subject = query + 1;
     if (query->kind == TOKEN_DEFINED || query->kind == TOKEN_REFERENCED) {
         const Symbol *symbol = symbols_find(as, subject->name);
-        *number = symbol && (query->kind == TOKEN_REFERENCED ? symbol->referenced
-                                                             : symbol->meaning != MEANING_NONE &&
-                                                                   symbol->meaning != MEANING_COMMON);
+        *number =
+            symbol && (query->kind == TOKEN_REFERENCED
+                           ? symbol->referenced
+                           : symbol->meaning != MEANING_NONE && symbol->meaning != MEANING_COMMON);
     } else if (query->kind == TOKEN_MACDEF) {
         *number = subject->name->macro != NULL;
     } else if (query->kind == TOKEN_STREQ) {

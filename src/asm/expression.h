@@ -4,7 +4,8 @@
 
 #include "asm/assembler.h"
 
-/* Binds and evaluates an expression of the current line, once. The terms last until the next line. */
+/* Binds and evaluates an expression of the current line, once. The terms last until the next line.
+ */
 Formula expression_bind(Assembler *as, Expression expression);
 
 /* A copy that lasts for the pass, holding the values that its defined symbols have now. */

@@ -41,7 +41,8 @@ bool field_check_range(Assembler *as, int64_t number, int64_t least, int64_t mos
 {
     return (number >= least && number <= most) ||
            report_error(as, column, "out-of-range",
-                        "%" PRId64 " is not in the range %" PRId64 " to %" PRId64, number, least, most);
+                        "%" PRId64 " is not in the range %" PRId64 " to %" PRId64, number, least,
+                        most);
 }
 
 static bool check_external(Assembler *as, const Value *value, uint32_t column)
@@ -124,7 +125,8 @@ static void store_data(Assembler *as, const Field *field, const Value *value, ui
     case FIELD_WORD:
     case FIELD_SHORT_WORD:
         if (!value->external)
-            field_check_range(as, number, field->kind == FIELD_WORD ? -65536 : -32768, 65535, column);
+            field_check_range(as, number, field->kind == FIELD_WORD ? -65536 : -32768, 65535,
+                              column);
         big_endian_write(bytes, value->number, 2);
         field_relocate(as, field, value, RELOCATION_WORD, column);
         break;

@@ -11,12 +11,12 @@ typedef enum {
     FIELD_LONG,
     FIELD_SWAPPED_LONG, /* of a movei or dc.i */
     FIELD_QUAD,
-    FIELD_INDEX_BYTE,   /* d8(An,Xn) */
-    FIELD_SHORT_WORD,   /* d16(An) and address.w */
-    FIELD_QUICK,        /* 1 to 8, in bits 9-11 of an opcode */
-    FIELD_PC_BYTE,      /* d8(pc,Xn): the low byte of this word */
-    FIELD_PC_WORD,      /* d16(pc) */
-    FIELD_BRANCH_BYTE,  /* the low byte of this opcode */
+    FIELD_INDEX_BYTE,  /* d8(An,Xn) */
+    FIELD_SHORT_WORD,  /* d16(An) and address.w */
+    FIELD_QUICK,       /* 1 to 8, in bits 9-11 of an opcode */
+    FIELD_PC_BYTE,     /* d8(pc,Xn): the low byte of this word */
+    FIELD_PC_WORD,     /* d16(pc) */
+    FIELD_BRANCH_BYTE, /* the low byte of this opcode */
     FIELD_BRANCH_WORD,
     /* In the word of a RISC instruction. */
     FIELD_RISC_SOURCE, /* a register that an .equr names later */

@@ -166,8 +166,9 @@ static void read_hint(Cursor *cursor, uint32_t column, bool *on)
             continue;
         bool sound = take_operands(cursor, (Hint){.kind = kind}, column);
         if (!sound)
-            report_warning(as, column, "bad-hint", "the hint '%s' takes %s; put a ';' before any remark",
-                           kinds[kind].word, wanted[kinds[kind].takes]);
+            report_warning(as, column, "bad-hint",
+                           "the hint '%s' takes %s; put a ';' before any remark", kinds[kind].word,
+                           wanted[kinds[kind].takes]);
         as->hinted_off |= kind == HINT_OFF;
         if (kind == HINT_OFF || (kind == HINT_ON && sound))
             *on = kind == HINT_ON;

@@ -41,8 +41,9 @@ static const SourceFile *search(Assembler *as, const char *name, bool loosely, i
 {
     for (uint32_t i = 0; i <= as->include_folders.count; i++) {
         const char *folder = i ? as->include_folders.at[i - 1] : "";
-        const SourceFile *file = loosely ? files_read_loosely(as->files, folder, name)
-                                         : files_read(as->files, files_join(as->arena, folder, name));
+        const SourceFile *file = loosely
+                                     ? files_read_loosely(as->files, folder, name)
+                                     : files_read(as->files, files_join(as->arena, folder, name));
         if (file)
             return file;
         if (errno != ENOENT && errno != ENOTDIR)

@@ -31,7 +31,7 @@ typedef struct Listing {
     VEC(Row) rows;
     Row current;
     bool in_line;
-    int level;                 /* lines are listed while it is above 0 */
+    int level;                /* lines are listed while it is above 0 */
     Bytes marks[SECTION_BSS]; /* not 0 for each byte that a fixup fills */
 
     Bytes out;
@@ -76,7 +76,10 @@ void listing_begin_line(Assembler *as, char tag)
     const Frame *frame = reader_top(&as->reader);
     const Line *line = &frame->line, *in_file = &as->reader.frames.at[frame->file_frame].line;
     if (!tag)
-        tag = (char)(as->skipping ? '-' : frame->via == VIA_MACRO ? '@' : frame->via == VIA_REPEAT ? '#' : ' ');
+        tag = (char)(as->skipping               ? '-'
+                     : frame->via == VIA_MACRO  ? '@'
+                     : frame->via == VIA_REPEAT ? '#'
+                                                : ' ');
     listing->current = (Row){
         .text = frame->transient ? arena_string(as->arena, line->text, line->length) : line->text,
         .file = in_file->file,
@@ -100,15 +103,16 @@ void listing_show_value(Assembler *as, uint32_t value)
 void listing_mark_field(Assembler *as, const Field *field)
 {
     static const uint8_t sizes[] = {
-        [FIELD_BYTE] = 1,         [FIELD_INDEX_BYTE] = 1, [FIELD_PC_BYTE] = 1,
-        [FIELD_BRANCH_BYTE] = 1,  [FIELD_LONG] = 4,       [FIELD_SWAPPED_LONG] = 4,
-        [FIELD_QUAD] = 8,         [FIELD_OBJECT_LINK] = 8, [FIELD_OBJECT_DATA] = 8,
+        [FIELD_BYTE] = 1,        [FIELD_INDEX_BYTE] = 1,  [FIELD_PC_BYTE] = 1,
+        [FIELD_BRANCH_BYTE] = 1, [FIELD_LONG] = 4,        [FIELD_SWAPPED_LONG] = 4,
+        [FIELD_QUAD] = 8,        [FIELD_OBJECT_LINK] = 8, [FIELD_OBJECT_DATA] = 8,
     };
     if (!as->listing || as->replay || field->kind == FIELD_QUICK)
         return;
     Bytes *marks = &as->listing->marks[field->section];
     uint32_t size = sizes[field->kind] ? sizes[field->kind] : 2;
-    uint32_t first = field->offset + (field->kind == FIELD_PC_BYTE || field->kind == FIELD_BRANCH_BYTE);
+    uint32_t first =
+        field->offset + (field->kind == FIELD_PC_BYTE || field->kind == FIELD_BRANCH_BYTE);
     VEC_RESERVE(as->arena, *marks, first + size);
     memset(marks->at + first, 1, size);
 }
@@ -165,7 +169,9 @@ static bool add_heading(Assembler *as, RowKind kind, bool ejects)
 {
     const char *text = parse_string(as);
     if (text && as->listing)
-        add_row(as, (Row){.kind = (uint8_t)kind, .text = text, .ejects = ejects && as->listing->level > 0});
+        add_row(
+            as,
+            (Row){.kind = (uint8_t)kind, .text = text, .ejects = ejects && as->listing->level > 0});
     return text != NULL;
 }
 
@@ -281,7 +287,8 @@ static bool is_as_written(const Plan *plan, const Item *item)
         return false;
     RiscInsn old = plan->source->items.at[item->origin].insn, insn = item->insn;
     StepKind kind = plan->steps.at[item->step].kind;
-    bool same_value = kind == STEP_LITERAL && old.src == insn.src && old.immediate == insn.immediate;
+    bool same_value =
+        kind == STEP_LITERAL && old.src == insn.src && old.immediate == insn.immediate;
     return old.op == insn.op && old.dst == insn.dst && (same_value || kind == STEP_EXPRESSION);
 }
 
@@ -299,7 +306,8 @@ static void write_step(Assembler *as, Row row, const Program *program)
                                 where->text + where->column - 1);
     } else {
         char text[RISC_TEXT_SIZE];
-        risc_format(item->kind == ITEM_INSN ? item->insn : (RiscInsn){.op = RISC_NOP}, item->address, text);
+        risc_format(item->kind == ITEM_INSN ? item->insn : (RiscInsn){.op = RISC_NOP},
+                    item->address, text);
         row.text = arena_printf(as->arena, "\t%s", text);
     }
     row.length = (uint32_t)strlen(row.text);
@@ -340,7 +348,10 @@ static void write_symbol(Assembler *as, const Symbol *symbol)
     bytes_printf(as->lasting, &as->listing->out, "  %16s %s %c%c%c", symbol->name->text, value,
                  symbol->meaning == MEANING_REGISTER ? 'e' : ' ',
                  "tdba"[common ? SECTION_BSS : symbol->object_section],
-                 common ? 'c' : external ? 'x' : symbol->global ? 'g' : ' ');
+                 common           ? 'c'
+                 : external       ? 'x'
+                 : symbol->global ? 'g'
+                                  : ' ');
 }
 
 static void write_symbols(Assembler *as)

@@ -54,12 +54,13 @@ static unsigned operand_field(const M68kOperand *operand, Place place)
 }
 
 /* Fills a field that lies `back` bytes before the current offset. */
-static void fill(Assembler *as, FieldKind kind, RefUse use, uint32_t back, const M68kOperand *operand)
+static void fill(Assembler *as, FieldKind kind, RefUse use, uint32_t back,
+                 const M68kOperand *operand)
 {
     Field field = field_at(as, kind, use, asm_offset(as) - back);
     field.wraps = true;
-    field.absolute = operand->mode == EA_LONG && kind == FIELD_LONG &&
-                     m68k_switch_on(as, SWITCH_PC_RELATIVE);
+    field.absolute =
+        operand->mode == EA_LONG && kind == FIELD_LONG && m68k_switch_on(as, SWITCH_PC_RELATIVE);
     field.address = as->recorder ? as->recorder->program.host.count - 1 : NO_INDEX;
     /* Where the other sections of a raw file begin is known only at the end. */
     const Value *value = &operand->formula.value;
@@ -86,7 +87,11 @@ static void append_extension(Assembler *as, const M68kOperand *operand, char siz
         [EA_PC_DISPLACED] = FIELD_PC_WORD, [EA_PC_INDEXED] = FIELD_PC_BYTE,
     };
     if (operand->mode == EA_IMMEDIATE)
-        append(as, size == 'b' ? FIELD_BYTE : size == 'l' ? FIELD_LONG : FIELD_WORD, USE_VALUE, operand);
+        append(as,
+               size == 'b'   ? FIELD_BYTE
+               : size == 'l' ? FIELD_LONG
+                             : FIELD_WORD,
+               USE_VALUE, operand);
     else if (operand->mode >= EA_DISPLACED)
         append(as, kinds[operand->mode], use, operand);
 }
@@ -111,7 +116,8 @@ static void append_mask(Assembler *as, const M68kOperand *list, const M68kOperan
     section_emit(as, memory->mode == EA_PREDEC ? reversed : mask, 2);
 }
 
-static void place_value(Assembler *as, const M68kInsn *insn, const M68kOperand *operand, Place place)
+static void place_value(Assembler *as, const M68kInsn *insn, const M68kOperand *operand,
+                        Place place)
 {
     uint64_t vector;
     switch (place) {
@@ -191,7 +197,8 @@ bool m68k_statement(Assembler *as)
     for (uint32_t i = 0; i < 2; i++) {
         insn.operands[i].mode = EA_NONE;
         insn.operands[i].column = token_column(syntax_peek(parser));
-        if (i < parser->operands.count && !m68k_take_operand(as, &parser->operands.at[i], &insn.operands[i]))
+        if (i < parser->operands.count &&
+            !m68k_take_operand(as, &parser->operands.at[i], &insn.operands[i]))
             return false;
     }
     insn.row = m68k_find_row(as->operation->name, &insn);
@@ -224,13 +231,15 @@ static bool measure(Assembler *as, const Field *field, const Value *value, uint3
     uint32_t target = (uint32_t)value->number;
     *distance = (int32_t)target;
     if (value->section == SECTION_NONE)
-        return !branches || report_error(as, column, "bad-expression",
-                                         "a branch goes to a label of its own section; use jmp or jsr");
+        return !branches ||
+               report_error(as, column, "bad-expression",
+                            "a branch goes to a label of its own section; use jmp or jsr");
     if (value->section != field->section && as->options->format != FORMAT_RAW)
         return report_error(as, column, "bad-expression",
                             "this label is in another section, out of reach of the pc");
     uint32_t from = field->offset + (field->kind == FIELD_BRANCH_BYTE ? 2 : 0);
-    *distance = (int32_t)(raw_start(as, value->section) + target - raw_start(as, field->section) - from);
+    *distance =
+        (int32_t)(raw_start(as, value->section) + target - raw_start(as, field->section) - from);
     if (branches && as->recorder && value->section == field->section)
         as->recorder->program.host.at[field->address].target = target;
     return true;
@@ -242,12 +251,14 @@ static void store_distance(Assembler *as, const Field *field, int32_t distance, 
     bool is_byte = field->kind == FIELD_PC_BYTE || field->kind == FIELD_BRANCH_BYTE;
     int32_t reach = is_byte ? 128 : 32768;
     if (distance < -reach || distance >= reach) {
-        report_error(as, column, "out-of-range", "the target is %d bytes away, and this form reaches %d to %d",
-                     distance, -reach, reach - 1);
+        report_error(as, column, "out-of-range",
+                     "the target is %d bytes away, and this form reaches %d to %d", distance,
+                     -reach, reach - 1);
     } else if (field->kind == FIELD_BRANCH_BYTE && !distance) {
         /* A distance of 0 would announce a word. */
         if (word[0] == OPCODE_BSR >> 8)
-            report_warning(as, column, "null-branch", "bsr.s cannot call the next word; it becomes a nop");
+            report_warning(as, column, "null-branch",
+                           "bsr.s cannot call the next word; it becomes a nop");
         else if (!as->blamed)
             report_rmac_differs(as, column, "makes this branch take the next word as its distance");
         big_endian_write(word, OPCODE_NOP, 2);

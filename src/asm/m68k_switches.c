@@ -1,5 +1,5 @@
-/* rmac's +o switches: each trades a 68000 instruction for a shorter or quicker one. Only values that
- * are known on the line are considered. */
+/* rmac's +o switches: each trades a 68000 instruction for a shorter or quicker one. Only values
+ * that are known on the line are considered. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +27,8 @@ static uint32_t take_switch(const char **text)
     }
     *text += strspn(at, "0123456789");
     unsigned long number = strtoul(at, NULL, 10);
-    return *text != at && (number <= LAST_SWITCH || number == SWITCH_PC_RELATIVE) ? 1U << number : 0;
+    return *text != at && (number <= LAST_SWITCH || number == SWITCH_PC_RELATIVE) ? 1U << number
+                                                                                  : 0;
 }
 
 bool m68k_apply_switches(const char *text, uint32_t *switches)
@@ -78,7 +79,8 @@ static void become(Assembler *as, M68kInsn *insn, unsigned number, const char *m
 static bool is_between(const M68kOperand *operand, int64_t least, int64_t most)
 {
     const Value *value = &operand->formula.value;
-    return value_is_number(value) && (int64_t)value->number >= least && (int64_t)value->number <= most;
+    return value_is_number(value) && (int64_t)value->number >= least &&
+           (int64_t)value->number <= most;
 }
 
 static void lea_to_addq(Assembler *as, M68kInsn *insn)
@@ -101,7 +103,8 @@ static void optimize_address_arithmetic(Assembler *as, M68kInsn *insn)
     bool overflows = !adds && is_between(source, INT16_MIN, INT16_MIN);
     if ((quick && !adds) || (displaces && (compares || overflows)))
         report_rmac_differs(as, token_column(as->operation),
-                            quick ? "turns this into addq under +o8" : "turns this into lea under +o9");
+                            quick ? "turns this into addq under +o8"
+                                  : "turns this into lea under +o9");
     if (compares || overflows)
         return;
     if (quick) {

@@ -62,10 +62,10 @@ void m68k_enter_keywords(Names *names)
 bool m68k_is_of_later_model(const char *mnemonic)
 {
     static const char *const later[] = {
-        "bfchg", "bfclr", "bfexts", "bfextu", "bfffo", "bfins",  "bfset", "bftst",  "bkpt",
-        "callm", "cas",   "cas2",   "chk2",   "cmp2",  "divsl",  "divul", "extb",   "move16",
-        "movec", "moves", "rtd",    "rtm",    "unpk",  "trapf",  "trapt", "pmove",  "pflush",
-        "fabs",  "fadd",  "fcmp",   "fdiv",   "fmove", "fmovem", "fmul",  "fneg",   "fnop",
+        "bfchg", "bfclr", "bfexts", "bfextu", "bfffo", "bfins",  "bfset", "bftst",    "bkpt",
+        "callm", "cas",   "cas2",   "chk2",   "cmp2",  "divsl",  "divul", "extb",     "move16",
+        "movec", "moves", "rtd",    "rtm",    "unpk",  "trapf",  "trapt", "pmove",    "pflush",
+        "fabs",  "fadd",  "fcmp",   "fdiv",   "fmove", "fmovem", "fmul",  "fneg",     "fnop",
         "fsqrt", "fsub",  "ftst",   "fsin",   "fcos",  "fint",   "fsave", "frestore",
     };
     for (size_t i = 0; i < COUNT_OF(later); i++)
@@ -111,9 +111,22 @@ const M68kRow *m68k_find_row(const Name *mnemonic, const M68kInsn *insn)
 bool m68k_refuse(Assembler *as, const M68kInsn *insn)
 {
     static const char *const descriptions[] = {
-        "a data register", "an address register", "(An)",      "(An)+", "-(An)",
-        "d(An)",           "d(An,Xn)",            "an address", "an address", "d(pc)",
-        "d(pc,Xn)",        "an immediate",        "a list of registers", "sr", "ccr", "usp",
+        "a data register",
+        "an address register",
+        "(An)",
+        "(An)+",
+        "-(An)",
+        "d(An)",
+        "d(An,Xn)",
+        "an address",
+        "an address",
+        "d(pc)",
+        "d(pc,Xn)",
+        "an immediate",
+        "a list of registers",
+        "sr",
+        "ccr",
+        "usp",
     };
     const char *mnemonic = as->operation->name->text;
     int blamed = 0;

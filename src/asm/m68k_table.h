@@ -4,7 +4,8 @@
 
 #include "asm/assembler.h"
 
-/* The first seven are the values of the mode field; the next five follow it in the register field. */
+/* The first seven are the values of the mode field; the next five follow it in the register field.
+ */
 typedef enum {
     EA_DN,
     EA_AN,
@@ -28,8 +29,8 @@ typedef enum {
 /* Where an operand goes. */
 typedef enum {
     PLACE_NOWHERE,
-    PLACE_LOW,           /* its register, in bits 0-2 */
-    PLACE_HIGH,          /* in bits 9-11 */
+    PLACE_LOW,  /* its register, in bits 0-2 */
+    PLACE_HIGH, /* in bits 9-11 */
     PLACE_BOTH,
     PLACE_LOW_DISPLACED, /* as PLACE_LOW, and a displacement follows, even 0 */
     PLACE_EA,            /* bits 0-5, and any extension words */
@@ -66,7 +67,7 @@ typedef struct M68kRow {
 
 typedef struct M68kOperand {
     AddressMode mode;
-    uint16_t bits; /* the register's number; for a list, its mask */
+    uint16_t bits;  /* the register's number; for a list, its mask */
     uint16_t index; /* of an indexed mode: its extension word, without the displacement */
     uint32_t column;
     Formula formula; /* 0 where the mode has none */

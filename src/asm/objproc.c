@@ -68,7 +68,8 @@ void objproc_store_field(Assembler *as, const Field *field, const Value *value, 
             replace_bits(phrase, link_bits(LINK_MASK), link_bits((uint32_t)value->number));
         return;
     }
-    replace_bits(phrase, (uint64_t)DATA_MASK << DATA_SHIFT, (value->number & DATA_MASK) << DATA_SHIFT);
+    replace_bits(phrase, (uint64_t)DATA_MASK << DATA_SHIFT,
+                 (value->number & DATA_MASK) << DATA_SHIFT);
     field_relocate(as, field, value, RELOCATION_BITMAP, column);
     if (value->external && as->options->format == FORMAT_ELF)
         report_error(as, column, "bad-expression", "ELF has no relocation for a bitmap's pointer");
@@ -120,24 +121,28 @@ static bool parse_flags(Assembler *as, uint64_t *bits)
     return true;
 }
 
-static bool parse_bitmap_operand(Assembler *as, const struct BitmapOperand *operand, uint64_t *phrases)
+static bool parse_bitmap_operand(Assembler *as, const struct BitmapOperand *operand,
+                                 uint64_t *phrases)
 {
     uint64_t number = operand->otherwise;
     uint32_t column = token_column(syntax_peek(&as->parser)) + 1;
     if (!parse_at_end(as) &&
-        !(parse_comma(as) && (operand->reading == AS_FLAGS ? parse_flags(as, &number)
-                                                           : parse_number(as, operand->reading, &number))))
+        !(parse_comma(as) &&
+          (operand->reading == AS_FLAGS ? parse_flags(as, &number)
+                                        : parse_number(as, operand->reading, &number))))
         return false;
     if (number >> operand->width)
         report_warning(as, column, "field-overflow", "the %s does not fit in its %u bits",
                        operand->name, operand->width);
-    phrases[operand->phrase] |= (operand->reading == AS_SCALE ? number & 0xFF : number) << operand->shift;
+    phrases[operand->phrase] |= (operand->reading == AS_SCALE ? number & 0xFF : number)
+                                << operand->shift;
     return true;
 }
 
 static bool emit_nop(Assembler *as)
 {
-    return section_emit(as, branch_bits(IF_VC_MORE, LAST_LINE) | link_bits(counter(as) + PHRASE), PHRASE);
+    return section_emit(as, branch_bits(IF_VC_MORE, LAST_LINE) | link_bits(counter(as) + PHRASE),
+                        PHRASE);
 }
 
 /* An object lies on a multiple of its size. Nops fill the gap, and a bitmap before it links past
@@ -220,7 +225,8 @@ typedef enum { BITMAP, SCALED_BITMAP, GPU_OBJECT, BRANCH, STOP, NOP, JUMP } Obje
 
 void objproc_enter_keywords(Names *names)
 {
-    static const char *const words[] = {"bitmap", "scbitmap", "gpuobj", "branch", "stop", "nop", "jump"};
+    static const char *const words[] = {"bitmap", "scbitmap", "gpuobj", "branch",
+                                        "stop",   "nop",      "jump"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         keywords_add(names, words[i])->object = (uint8_t)(i + 1);
 }

@@ -14,7 +14,8 @@ bool parse_end(Assembler *as);
 /* Warns of text that rmac passes over without a word, as it does the `== 1` of `.if a == 1`. */
 void parse_ignore_rest(Assembler *as);
 
-/* The next token if it is of that kind, or else NULL after an error that names what was `wanted`. */
+/* The next token if it is of that kind, or else NULL after an error that names what was `wanted`.
+ */
 const Token *parse_token(Assembler *as, int kind, const char *wanted);
 bool parse_comma(Assembler *as);
 /* The characters of the next token, which must be a string, in the lasting arena; else NULL. */

@@ -37,7 +37,8 @@ uint32_t record_item(Assembler *as, Item item)
 
 static Item plain_item(ItemKind kind, Location where, bool frozen)
 {
-    return (Item){.kind = kind, .frozen = frozen, .origin = NO_INDEX, .step = NO_INDEX, .where = where};
+    return (Item){
+        .kind = kind, .frozen = frozen, .origin = NO_INDEX, .step = NO_INDEX, .where = where};
 }
 
 static Location statement_location(Assembler *as)
@@ -206,8 +207,8 @@ static void complete_items(Assembler *as)
 {
     Program *program = &as->recorder->program;
     VEC_EACH(Block, block, program->blocks)
-        block->bytes = block->size ? section_bytes(as, block->section, block->offset)
-                                   : (const uint8_t *)"";
+        block->bytes =
+            block->size ? section_bytes(as, block->section, block->offset) : (const uint8_t *)"";
     for (uint32_t i = 0; i < program->items.count; i++) {
         Item *item = &program->items.at[i];
         const Symbol *symbol = as->recorder->symbols.at[i];

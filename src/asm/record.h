@@ -20,15 +20,15 @@ typedef struct WaitingLabel {
 } WaitingLabel;
 
 typedef struct Recorder {
-    Program program;          /* in the pass's own arena, until it is finished */
-    VEC(uint32_t) statements; /* for each item */
+    Program program;             /* in the pass's own arena, until it is finished */
+    VEC(uint32_t) statements;    /* for each item */
     VEC(const Symbol *) symbols; /* for each item: a label's, or NULL */
     VEC(WaitingLabel) waiting;
     bool in_block;
-    uint32_t current;           /* the item that the statement is filling, or NO_INDEX */
-    struct Trace *here;         /* of the statement's `*` */
+    uint32_t current;   /* the item that the statement is filling, or NO_INDEX */
+    struct Trace *here; /* of the statement's `*` */
     uint32_t followed_blocks[SECTION_COUNT + 1]; /* how many blocks a label came after */
-    uint32_t first_loose_hint;  /* those from here on wait for an instruction */
+    uint32_t first_loose_hint;                   /* those from here on wait for an instruction */
     VEC(struct Use) uses;
     uint32_t trace_count, walk;
 } Recorder;

@@ -75,13 +75,14 @@ void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, 
 {
     if (!value->trace && (value->external || !is_pointer_use(use)))
         return;
-    add_use(as, (Use){.trace = value->external ? trace_tangle(as, value->trace, NULL) : value->trace,
-                      .number = (uint32_t)value->number,
-                      .anchor = value->anchor,
-                      .user = user,
-                      .offset = offset,
-                      .use = (uint8_t)use,
-                      .section = value->section});
+    add_use(as,
+            (Use){.trace = value->external ? trace_tangle(as, value->trace, NULL) : value->trace,
+                  .number = (uint32_t)value->number,
+                  .anchor = value->anchor,
+                  .user = user,
+                  .offset = offset,
+                  .use = (uint8_t)use,
+                  .section = value->section});
 }
 
 void refs_note_origin(Assembler *as, uint32_t address)
@@ -129,7 +130,8 @@ static void add_tangled_refs(Resolver *resolver)
             continue;
         trace->walk = walk;
         if (trace->plus != trace) {
-            VEC_PUSH(as->arena, resolver->unvisited, is_tangled(trace) ? trace->right : trace->minus);
+            VEC_PUSH(as->arena, resolver->unvisited,
+                     is_tangled(trace) ? trace->right : trace->minus);
             VEC_PUSH(as->arena, resolver->unvisited, is_tangled(trace) ? trace->left : trace->plus);
         } else if (trace->item != NO_INDEX) {
             add_ref(resolver, SHAPE_OTHER, trace->item, NO_INDEX, 0);
@@ -148,7 +150,8 @@ static bool landing(const Resolver *resolver, const Block *block, uint32_t *dist
         if (block->has_origin && *distance < block->size)
             return *distance || !use->is_origin;
         /* In a raw file that an .org has placed, the stored bytes have known addresses too. */
-        uint32_t before = block->section == SECTION_DATA ? as->sections[SECTION_TEXT].object.size : 0;
+        uint32_t before =
+            block->section == SECTION_DATA ? as->sections[SECTION_TEXT].object.size : 0;
         *distance = use->number - as->base - before - block->offset;
         return as->has_base && !use->is_origin && *distance < block->size;
     }

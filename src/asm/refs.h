@@ -5,7 +5,8 @@
 #include "asm/assembler.h"
 
 /* How a value depends on labels. It is `plus` - `minus` + a constant, where each is a label's own
- * trace or NULL; or else it is tangled, and some other function of the traces `left` and `right`. */
+ * trace or NULL; or else it is tangled, and some other function of the traces `left` and `right`.
+ */
 typedef struct Trace {
     struct Trace *plus, *minus;
     struct Trace *left, *right;

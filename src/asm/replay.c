@@ -112,7 +112,7 @@ static void emit_instruction(Assembler *as, const Step *step)
     const Replay *replay = as->replay;
     Formula literal = {.value = value_number(step->insn.immediate)};
     const Formula *formula = step->kind == STEP_EXPRESSION ? &replay->operands[step->origin].formula
-                             : step->kind == STEP_TARGET   ? &replay->addresses[step->target].formula
+                             : step->kind == STEP_TARGET ? &replay->addresses[step->target].formula
                              : step->insn.op == RISC_MOVEI ? &literal
                                                            : NULL;
     risc_emit(as, step->insn, formula, formula && formula->value.state != VALUE_KNOWN);
@@ -142,7 +142,8 @@ static void emit_step(Assembler *as)
     as->line_start = asm_offset(as);
 }
 
-/* Returns the source's next item, which must be of that kind, after emitting the steps before it. */
+/* Returns the source's next item, which must be of that kind, after emitting the steps before it.
+ */
 static const Item *reach(Assembler *as, ItemKind kind)
 {
     Replay *replay = as->replay;
@@ -234,7 +235,8 @@ void replay_finish(Assembler *as)
         return;
     VEC_EACH(const Hint, old, as->replay->plan->source->hints) {
         Hint hint = *old;
-        bool follows = old->item != NO_INDEX && (old->kind == HINT_ALLOW || old->kind == HINT_RARELY);
+        bool follows =
+            old->item != NO_INDEX && (old->kind == HINT_ALLOW || old->kind == HINT_RARELY);
         for (uint32_t i = 0; follows && i < program->items.count; i++) {
             hint.item = i;
             if (program->items.at[i].kind == ITEM_INSN && program->items.at[i].origin == old->item)

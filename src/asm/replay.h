@@ -11,7 +11,8 @@ void replay_open(Assembler *as, const Assembly *source, const Plan *plan);
 bool replay_expects_label(const Assembler *as);
 /* Emits the steps before the source's next item, and returns the new form of that item. */
 Item replay_item(Assembler *as, ItemKind kind);
-/* Passes an instruction of the source, and keeps its formula (or NULL) for the steps that use it. */
+/* Passes an instruction of the source, and keeps its formula (or NULL) for the steps that use it.
+ */
 void replay_instruction(Assembler *as, const Formula *formula, bool negated);
 
 /* After the last line: checks that the whole source and plan were met. */

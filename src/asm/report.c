@@ -113,5 +113,6 @@ void report_finish(Assembler *as)
     VEC_EACH(const WarningCount, seen, as->warning_counts)
         if (seen->count > repeats_shown(seen->id))
             diag_report(&as->diagnostics, SEVERITY_NOTE, seen->id, NULL,
-                        "%u more of this kind are not shown", seen->count - repeats_shown(seen->id));
+                        "%u more of this kind are not shown",
+                        seen->count - repeats_shown(seen->id));
 }

@@ -15,7 +15,8 @@ bool report_fatal(Assembler *as, uint32_t column, const char *id, const char *fo
     PRINTF_LIKE(4, 5);
 /* "expected `wanted`, found" whatever the token is. */
 bool report_expected(Assembler *as, const Token *token, const char *wanted);
-/* Stops assembly when `count` things of some kind have reached `limit`. True while they have not. */
+/* Stops assembly when `count` things of some kind have reached `limit`. True while they have not.
+ */
 bool report_within_limit(Assembler *as, uint32_t count, uint32_t limit, const char *things);
 
 /* An `allow` hint silences these, and only the first few of an id are shown. */

@@ -66,7 +66,8 @@ static EquateKind equate_kind(const Token *first)
     /* rmac has no `.set`, so `bra .set` goes to a local label. */
     EquateKind kind = second->name->keyword.equate;
     const Keyword *word = &first->name->keyword;
-    bool operates = word->directive || word->risc || word->m68k || word->object || first->name->macro;
+    bool operates =
+        word->directive || word->risc || word->m68k || word->object || first->name->macro;
     return kind == EQUATE_SET && name_is_local(second->name) && operates ? EQUATE_NONE : kind;
 }
 
@@ -106,14 +107,15 @@ static bool refuse_operation(Assembler *as)
 {
     const Token *token = as->operation;
     const Name *name = token->name;
-    const char *advice = name->keyword.equate    ? ": the name before it takes no colon"
-                         : name->keyword.risc    ? " outside .gpu and .dsp"
-                         : name->keyword.object  ? " outside .objproc"
+    const char *advice = name->keyword.equate       ? ": the name before it takes no colon"
+                         : name->keyword.risc       ? " outside .gpu and .dsp"
+                         : name->keyword.object     ? " outside .objproc"
                          : token_column(token) == 1 ? "; a label needs a colon"
                                                     : "";
     if (m68k_is_of_later_model(name->text))
         return report_error(as, token_column(token), "unsupported-target",
-                            "'%s' needs a 68010, 68020 or later; the Jaguar has a 68000", name->text);
+                            "'%s' needs a 68010, 68020 or later; the Jaguar has a 68000",
+                            name->text);
     return report_error(as, token_column(token), "unknown-operation",
                         "'%s' is not an instruction, directive or macro%s", name->text, advice);
 }
@@ -173,7 +175,8 @@ static bool run_statement(Assembler *as)
     return run_operation(as, label);
 }
 
-/* After an .iif the rest of the line is a statement of its own, whose first words are no operands. */
+/* After an .iif the rest of the line is a statement of its own, whose first words are no operands.
+ */
 static void resume_statement(Assembler *as)
 {
     for (Token *token = &as->parser.tokens[as->parser.next];
@@ -230,10 +233,12 @@ bool statement_next_line(Assembler *as)
     if (result == READ_TOO_LONG)
         return report_fatal(as, 1, "limit", "the line is longer than %d bytes", MAX_LINE_BYTES);
     if (result == READ_TOO_MUCH)
-        return report_fatal(as, 1, "limit",
-                            "macros, repeats and includes expand to too much text; does one of them "
-                            "never end?");
-    return result == READ_LINE && report_within_limit(as, as->names.count, 2 * MAX_RECORDS, "names");
+        return report_fatal(
+            as, 1, "limit",
+            "macros, repeats and includes expand to too much text; does one of them "
+            "never end?");
+    return result == READ_LINE &&
+           report_within_limit(as, as->names.count, 2 * MAX_RECORDS, "names");
 }
 
 void statement_run_file(Assembler *as, const SourceFile *file)

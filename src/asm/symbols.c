@@ -28,8 +28,8 @@ Symbol *symbols_claim(Assembler *as, const Token *token)
     if (symbol->meaning == MEANING_NONE)
         return symbol;
     if (symbol->file)
-        report_error(as, token_column(token), "redefined", "'%s' is already defined, at %s:%u", name,
-                     symbol->file, symbol->line);
+        report_error(as, token_column(token), "redefined", "'%s' is already defined, at %s:%u",
+                     name, symbol->file, symbol->line);
     else
         report_error(as, token_column(token), "redefined", "'%s' is already defined, by -d", name);
     return NULL;

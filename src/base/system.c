@@ -32,7 +32,9 @@ PathKind system_path_kind(const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return PATH_MISSING;
-    return S_ISREG(status.st_mode) ? PATH_FILE : S_ISDIR(status.st_mode) ? PATH_FOLDER : PATH_DEVICE;
+    return S_ISREG(status.st_mode)   ? PATH_FILE
+           : S_ISDIR(status.st_mode) ? PATH_FOLDER
+                                     : PATH_DEVICE;
 }
 
 /* The caller frees it. */

@@ -22,7 +22,8 @@ PathKind system_path_kind(const char *path);
 bool system_same_file(const char *a, const char *b);
 /* The absolute path without links, or `path` itself when there is no such file. */
 const char *system_real_path(Arena *arena, const char *path);
-/* The entry of `folder` that equals `name` but for letter case: the first in byte order, or NULL. */
+/* The entry of `folder` that equals `name` but for letter case: the first in byte order, or NULL.
+ */
 const char *system_find_entry(Arena *arena, const char *folder, const char *name);
 /* Opens a new binary file for writing. NULL with errno, which is EEXIST if the name is taken. */
 FILE *system_create(const char *path);

@@ -113,7 +113,8 @@ static int add_source(Driver *driver, Invocation *invocation, const char *path)
         return add(driver, ARGUMENT_SOURCE, STDIN_NAME);
     }
     const char *base = files_base_name(path);
-    invocation->stem = arena_string(driver->arena, path, (size_t)(base - path) + strcspn(base, "."));
+    invocation->stem =
+        arena_string(driver->arena, path, (size_t)(base - path) + strcspn(base, "."));
     return add(driver, ARGUMENT_SOURCE, files_with_extension(driver->arena, path, ".s"));
 }
 
@@ -158,7 +159,8 @@ static int set_processor(Driver *driver, const char *argument)
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (strcmp(name, others[i]) == 0)
             return refuse_target(driver, argument, arena_printf(driver->arena, "the %s", name));
-    return driver_usage_error(driver, "%s: the processors are -m68000, -mtom and -mjerry", argument);
+    return driver_usage_error(driver, "%s: the processors are -m68000, -mtom and -mjerry",
+                              argument);
 }
 
 /* As in rmac, an unknown letter means a word. */
@@ -185,8 +187,9 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
     case '4':
         return add(driver, ARGUMENT_C_PRECEDENCE, "");
     case 'd':
-        return *value && *value != '=' ? add(driver, ARGUMENT_DEFINE, value)
-                                       : driver_usage_error(driver, "-d needs a name: -dNAME=VALUE");
+        return *value && *value != '='
+                   ? add(driver, ARGUMENT_DEFINE, value)
+                   : driver_usage_error(driver, "-d needs a name: -dNAME=VALUE");
     case 'f':
         return set_format(driver, argument);
     case 'g':
@@ -202,7 +205,8 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
     case 'p':
         return refuse_target(driver, argument, "Atari ST executables");
     case 'y':
-        return driver_parse_number(value, UINT16_MAX, &options->page_length) && options->page_length >= 10
+        return driver_parse_number(value, UINT16_MAX, &options->page_length) &&
+                       options->page_length >= 10
                    ? STATUS_OK
                    : driver_usage_error(driver, "%s: a page has 10 to 65535 lines", argument);
     case 'e':
@@ -240,12 +244,14 @@ static int parse_one(Driver *driver, Invocation *invocation, Words *words)
     const char *argument = *words->next++;
     if (text_equal_folded(argument, "-o")) {
         invocation->output = words->next < words->end ? *words->next++ : "";
-        return *invocation->output ? STATUS_OK : driver_usage_error(driver, "-o needs the name of a file");
+        return *invocation->output ? STATUS_OK
+                                   : driver_usage_error(driver, "-o needs the name of a file");
     }
     if (argument[0] == '+' || argument[0] == '~')
         return assemble_valid_switches(argument)
                    ? add(driver, ARGUMENT_SWITCH, argument)
-                   : driver_usage_error(driver, "%s: the switches are o0 to o9, op and oall", argument);
+                   : driver_usage_error(driver, "%s: the switches are o0 to o9, op and oall",
+                                        argument);
     if (argument[0] != '-' || !argument[1])
         return add_source(driver, invocation, argument);
     return argument[1] == '-' ? parse_long(driver, invocation, argument + 2, words)
@@ -255,7 +261,8 @@ static int parse_one(Driver *driver, Invocation *invocation, Words *words)
 int arguments_parse(Driver *driver, Invocation *invocation, int argc, const char *const *argv)
 {
     for (const Command *const *command = commands; *command; command++) {
-        CommandUse use = {*command, arena_alloc(driver->arena, (*command)->state_size), COMMAND_IDLE};
+        CommandUse use = {*command, arena_alloc(driver->arena, (*command)->state_size),
+                          COMMAND_IDLE};
         VEC_PUSH(driver->arena, invocation->commands, use);
     }
     int status = STATUS_OK;

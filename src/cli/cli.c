@@ -24,7 +24,8 @@ static void read_environment(AsmOptions *options)
     time_t now = epoch ? (time_t)strtoll(epoch, NULL, 10) : time(NULL);
     const struct tm *parts = epoch ? gmtime(&now) : localtime(&now);
     if (parts && parts->tm_year >= 80) {
-        options->date = (uint16_t)((parts->tm_year - 80) << 9 | (parts->tm_mon + 1) << 5 | parts->tm_mday);
+        options->date =
+            (uint16_t)((parts->tm_year - 80) << 9 | (parts->tm_mon + 1) << 5 | parts->tm_mday);
         options->time = (uint16_t)(parts->tm_hour << 11 | parts->tm_min << 5 | parts->tm_sec / 2);
     }
     options->default_path = getenv("RMACPATH");
@@ -111,7 +112,8 @@ static int assemble_and_run(Driver *driver, const Invocation *invocation)
     int status = run_commands(driver, invocation);
     fputs(driver_result(driver)->printed, chatter);
     if (status == STATUS_OK && !diagnostics->errors && diagnostics->warnings && invocation->werror)
-        diag_report(diagnostics, SEVERITY_ERROR, "werror", NULL, "--werror makes a warning fail the run");
+        diag_report(diagnostics, SEVERITY_ERROR, "werror", NULL,
+                    "--werror makes a warning fail the run");
     if (status == STATUS_OK && !diagnostics->errors)
         queue_outputs(driver, invocation, chatter);
     return status;
@@ -124,7 +126,8 @@ static void write_error_file(Driver *driver, const Invocation *invocation)
     const char *path = default_name(driver, invocation, invocation->error_file, ".err");
     FILE *stream = NULL;
     if (held->list.count && outputs_check_path(driver, path) && !(stream = fopen(path, "w")))
-        diag_report(held, SEVERITY_ERROR, "output", NULL, "cannot write '%s': %s", path, strerror(errno));
+        diag_report(held, SEVERITY_ERROR, "output", NULL, "cannot write '%s': %s", path,
+                    strerror(errno));
     Diagnostics printed = {.arena = driver->arena, .stream = stream ? stream : driver->err};
     VEC_EACH(const Diagnostic, diagnostic, held->list)
         diag_add(&printed, diagnostic);
@@ -135,7 +138,8 @@ static void write_error_file(Driver *driver, const Invocation *invocation)
 static int finish(Driver *driver, int status)
 {
     if (fflush(driver->out) != 0 || ferror(driver->out))
-        diag_report(driver->diagnostics, SEVERITY_ERROR, "output", NULL, "cannot write to standard output");
+        diag_report(driver->diagnostics, SEVERITY_ERROR, "output", NULL,
+                    "cannot write to standard output");
     if (status != STATUS_OK)
         return status;
     return !driver->diagnostics->errors && outputs_commit(driver) ? STATUS_OK : STATUS_BAD_INPUT;

@@ -46,7 +46,8 @@ const Assembly *driver_assemble_other(Driver *driver, const char *path)
         if (driver->assembler.arguments.at[i].kind != ARGUMENT_SOURCE)
             VEC_PUSH(driver->arena, options.arguments, driver->assembler.arguments.at[i]);
     VEC_PUSH(driver->arena, options.arguments, (AsmArgument){ARGUMENT_SOURCE, path});
-    const Assembly *assembly = assemble(driver->arena, &options, driver->files, driver->diagnostics);
+    const Assembly *assembly =
+        assemble(driver->arena, &options, driver->files, driver->diagnostics);
     return assembly->failed ? NULL : assembly;
 }
 

@@ -28,8 +28,10 @@ static void print_options(FILE *stream, const char *heading, const LongOption *o
     for (; option->name; option++) {
         if (!option->help)
             continue;
-        int width = fprintf(stream, "  --%s%s", option->name, option->argument ? option->argument : "") - 2;
-        fprintf(stream, "%*s %s\n", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "", option->help);
+        int width =
+            fprintf(stream, "  --%s%s", option->name, option->argument ? option->argument : "") - 2;
+        fprintf(stream, "%*s %s\n", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "",
+                option->help);
     }
 }
 
@@ -39,5 +41,6 @@ void help_print(FILE *stream, const Invocation *invocation)
     VEC_EACH(const CommandUse, use, invocation->commands)
         print_options(stream, use->command->heading, use->command->options);
     print_options(stream, "General", arguments_general_options);
-    fputs("\nExit status: 0 success, 1 faulty input, 2 wrong command line. See jagas(1).\n", stream);
+    fputs("\nExit status: 0 success, 1 faulty input, 2 wrong command line. See jagas(1).\n",
+          stream);
 }

@@ -15,6 +15,7 @@ const Optimized *driver_optimized(Driver *driver)
     OptOptions options = driver->opt;
     options.level = options.level ? options.level : 2;
     options.bus = driver->bus;
-    Optimized result = optimize(driver->arena, driver->source->program, &options, reassemble, driver);
+    Optimized result =
+        optimize(driver->arena, driver->source->program, &options, reassemble, driver);
     return driver->optimized = arena_copy(driver->arena, &result, sizeof result);
 }

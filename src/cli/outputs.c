@@ -15,7 +15,8 @@ typedef struct Staged {
 
 static bool refuse(Driver *driver, const char *path, const char *cause)
 {
-    diag_report(driver->diagnostics, SEVERITY_ERROR, "output", NULL, "cannot write '%s': %s", path, cause);
+    diag_report(driver->diagnostics, SEVERITY_ERROR, "output", NULL, "cannot write '%s': %s", path,
+                cause);
     return false;
 }
 
@@ -63,7 +64,8 @@ static bool is_unique(Driver *driver, const Staged *staged, uint32_t index)
         if (!staged[i].temporary)
             continue;
         const char *suffix = staged[i].temporary + strlen(staged[i].path);
-        if (system_same_file(staged[i].temporary, arena_printf(driver->arena, "%s%s", staged[index].path, suffix)))
+        if (system_same_file(staged[i].temporary,
+                             arena_printf(driver->arena, "%s%s", staged[index].path, suffix)))
             return refuse(driver, driver->pending.at[index].path, "two outputs have that name");
     }
     return true;

@@ -52,9 +52,8 @@ static void write_contents(Arena *arena, Bytes *out, const Object *object, unsig
 static uint32_t relocation_record(const Relocation *relocation)
 {
     unsigned flags = relocation->flags;
-    uint32_t record = relocation->target == SECTION_NONE
-                          ? relocation->symbol << 8 | RECORD_EXTERNAL
-                          : section_type(relocation->target) << 8;
+    uint32_t record = relocation->target == SECTION_NONE ? relocation->symbol << 8 | RECORD_EXTERNAL
+                                                         : section_type(relocation->target) << 8;
     return record | (flags & RELOCATION_PC_RELATIVE ? RECORD_PC_RELATIVE : RECORD_ABSOLUTE) |
            (flags & RELOCATION_SWAPPED ? RECORD_MOVEI : 0U) |
            (flags & RELOCATION_WORD ? RECORD_WORD : 0U) |

@@ -20,7 +20,8 @@ static void append_number(Arena *arena, Bytes *out, const char *prefix, uint32_t
     bytes_append(arena, out, digits + first, sizeof digits - first);
 }
 
-/* rmac decodes a string argument and scans it again, so a doubled backslash becomes a single one. */
+/* rmac decodes a string argument and scans it again, so a doubled backslash becomes a single one.
+ */
 static void append_string(Arena *arena, Bytes *out, const char *at, const char *end)
 {
     VEC_PUSH(arena, *out, '"');
