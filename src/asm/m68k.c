@@ -206,7 +206,6 @@ bool m68k_statement(Assembler *as)
         return m68k_refuse(as, &insn);
     if (insn.row->places[1] == PLACE_LOOP && strcmp(insn.row->mnemonic, "dbhs") == 0)
         report_rmac_differs(as, token_column(as->operation), "assembles dbhs as dbhi");
-    record_data(as);
     if (as->recorder)
         record(as, &insn);
     if (as->switches)

@@ -110,9 +110,10 @@ static bool refuse_operation(Assembler *as)
     const char *advice = name->keyword.equate       ? ": the name before it takes no colon"
                          : name->keyword.risc       ? " outside .gpu and .dsp"
                          : name->keyword.object     ? " outside .objproc"
+                         : name->keyword.m68k       ? " here; put .68000 before 68000 code"
                          : token_column(token) == 1 ? "; a label needs a colon"
                                                     : "";
-    if (m68k_is_of_later_model(name->text))
+    if (as->mode == MODE_68000 && m68k_is_of_later_model(name->text))
         return report_error(as, token_column(token), "unsupported-target",
                             "'%s' needs a 68010, 68020 or later; the Jaguar has a 68000",
                             name->text);
@@ -120,7 +121,7 @@ static bool refuse_operation(Assembler *as)
                         "'%s' is not an instruction, directive or macro%s", name->text, advice);
 }
 
-/* An instruction beats a macro of its name. The 68000's are there in every mode. */
+/* An instruction of the current processor beats a macro of its name. */
 static bool run_operation(Assembler *as, const Token *label)
 {
     const Name *name = as->operation->name;
@@ -129,7 +130,7 @@ static bool run_operation(Assembler *as, const Token *label)
         return run_directive(as, directive, label);
     bool is_risc = name->keyword.risc && asm_in_risc(as);
     bool is_object = name->keyword.object && as->mode == MODE_OBJECTS;
-    bool is_m68k = name->keyword.m68k && !is_risc && !is_object;
+    bool is_m68k = name->keyword.m68k && as->mode == MODE_68000;
     if (is_m68k)
         section_pad_odd(as);
     define_label(as, label);
