@@ -21,7 +21,7 @@ typedef struct Work {
     uint32_t operand; /* the places that a movei's operand names */
     uint32_t targets; /* of a jump, as a set */
     uint32_t visits, rebases;
-    bool dirty, operand_moves, operand_is_number;
+    bool reached, dirty, operand_moves, operand_is_number;
     bool escaped; /* its address is known to memory or to unseen code */
     bool leaves, resumes_interrupted;
     bool links; /* a jump that leaves the address after its slot in a register */
@@ -39,9 +39,13 @@ typedef struct Analysis {
     Arena *arena;
     Flow *flow;
     Work *work;
+    FlowState *after; /* for each node, at its end */
     VEC(PlaceSet) sets;
     uint32_t *set_table, set_table_size;
     VEC(uint32_t) merged; /* scratch */
+    struct {
+        uint32_t a, b, both;
+    } unions[256]; /* the latest results */
     VEC(Cell) cells;
     ChipFacts chips[CHIP_COUNT];
     bool unsettled; /* a fact that holds everywhere has changed */
@@ -81,6 +85,16 @@ void sites_freeze_block(Analysis *analysis, uint32_t block, Freeze why);
 /* Keeps the address that lies `bytes` from a site meaning the same. Returns its site. */
 uint32_t sites_keep_distance(Analysis *analysis, uint32_t site, int64_t bytes);
 
+/* pointers.c: values that name sites. */
+/* Gives `result` the places that follow from those of the instruction's operands. */
+Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value result);
+/* The value becomes known to memory or to unseen code. */
+void pointers_escape(Analysis *analysis, Value value);
+/* Freezes the code that an access of `width` bytes may touch. */
+void pointers_access(Analysis *analysis, Value address, unsigned width);
+/* Finds where the jump at `site` may go, given its register. */
+void pointers_jump(Analysis *analysis, uint32_t site, Value target, unsigned modes);
+
 /* refs.c: what the source's own uses of labels imply. */
 void refs_apply(Analysis *analysis);
 
@@ -88,26 +102,28 @@ void refs_apply(Analysis *analysis);
 void memory_seed(Analysis *analysis);
 void memory_remember(Analysis *analysis, uint32_t address, Value value);
 Access memory_classify(Chip chip, Value address);
-Value memory_load(Analysis *analysis, const FlowState *state, Chip chip, const Access *access);
+Value memory_load(Analysis *analysis, Chip chip, const Access *access);
 void memory_store(Analysis *analysis, Chip chip, const Access *access, Value value);
-/* Freezes the code that an access of `width` bytes may touch. */
-void memory_protect(Analysis *analysis, Value address, unsigned width);
 
-/* step.c: one instruction's effect. Returns whether it stops the processor. */
+/* step.c. Lets handlers change the registers that they write. */
+void step_interrupt(Analysis *analysis, FlowState *state, Chip chip);
+/* One instruction's effect. Returns whether it stops the processor. */
 bool step_site(Analysis *analysis, FlowState *state, uint32_t site);
-
-/* jumps.c: finds where the jump at `site` may go, given its register. */
-void jumps_resolve(Analysis *analysis, uint32_t site, Value target);
 
 /* solve.c */
 void solve_states(Analysis *analysis);
-/* Runs the basic block at a leader once more, and lists what it is made of. */
-void solve_node(Analysis *analysis, uint32_t leader, FlowNode *node, uint32_t *falls_to);
+/* Runs the basic block at a leader once more and lists its sites in `node`. Returns the site that
+ * it falls into, or NO_INDEX. */
+uint32_t solve_node(Analysis *analysis, uint32_t leader, FlowNode *node, FlowState *after);
 
 /* graph.c, loops.c, routines.c, interrupts.c */
 void graph_build(Analysis *analysis);
+/* Marks the nodes that `from` leads to, returns aside. The marked ones are not passed through. */
+void graph_reach(const Flow *flow, uint32_t from, bool *marks, uint32_t *stack);
 void loops_find(Analysis *analysis);
 void routines_find(Analysis *analysis);
+/* Enters the handlers that an earlier analysis found. */
+void interrupts_enter(Analysis *analysis);
 /* Returns whether it learned something that calls for solving again. */
 bool interrupts_find(Analysis *analysis);
 

@@ -40,13 +40,13 @@ typedef struct Access {
     Value address;
     bool may_be_local, may_be_external; /* both, when the address is unknown */
     bool may_be_control;
-    bool plain;      /* known to be plain RAM */
-    int8_t control;  /* the CONTROL_ register, when the address is exactly one; else -1 */
-    uint32_t apart;  /* the base registers that a hint says it never overlaps */
+    bool plain;     /* known to be plain RAM */
+    int8_t control; /* the CONTROL_ register, when the address is exactly one; else -1 */
+    uint32_t apart; /* the base registers that a hint says it never overlaps */
 } Access;
 
 typedef struct Site {
-    uint32_t item;    /* that holds the word; the ITEM_END for the last site of a block */
+    uint32_t item; /* that holds the word; the ITEM_END for the last site of a block */
     uint32_t block;
     uint32_t address; /* without an origin, where the block is taken to run */
     uint32_t node;    /* the one that runs it, other than as a slot if both; or NO_INDEX */
@@ -88,20 +88,20 @@ typedef struct FlowEdge {
 typedef struct FlowNode {
     VEC(uint32_t) sites;
     VEC(FlowEdge) out, in;
-    const FlowState *state; /* at its start */
-    uint32_t jump;          /* a site, or NO_INDEX */
-    uint32_t resume;        /* for a call, the node that it returns to; or NO_INDEX */
-    uint32_t loop;          /* the innermost, or NO_INDEX */
-    bool leaves;            /* control may go on to unseen code */
-    bool stops;             /* it ends with a stop and the instructions that issue behind it */
+    const FlowState *state;   /* at its start */
+    uint32_t jump;            /* a site, or NO_INDEX */
+    uint32_t resume;          /* for a call, the node that it returns to; or NO_INDEX */
+    uint32_t loop;            /* the innermost, or NO_INDEX */
+    bool leaves;              /* control may go on to unseen code */
+    bool stops;               /* it ends with a stop and the instructions that issue behind it */
     bool resumes_interrupted; /* its jump is the return from an interrupt */
 } FlowNode;
 
 /* Loops are found within routines: a call counts as a step to the node that it returns to. */
 typedef struct FlowLoop {
     uint32_t head;
-    uint32_t parent; /* or NO_INDEX */
-    uint32_t depth;  /* from 1 */
+    uint32_t parent;       /* or NO_INDEX */
+    uint32_t depth;        /* from 1 */
     VEC(uint32_t) nodes;   /* in address order, with those of inner loops */
     VEC(uint32_t) latches; /* the nodes that go back to the head */
     uint32_t trips;   /* the most passes, when a counter that starts constant fixes it; else 0 */

@@ -145,8 +145,8 @@ static Value logic(RiscOp op, Value s, Value d)
 
 static Value shift_left(Value d, unsigned count)
 {
-    Value result = with_bits((uint32_t) ~((uint64_t)~d.zeros << count),
-                             (uint32_t)((uint64_t)d.ones << count));
+    Value result =
+        with_bits((uint32_t) ~((uint64_t)~d.zeros << count), (uint32_t)((uint64_t)d.ones << count));
     if ((uint64_t)d.high << count <= UINT32_MAX) {
         result.low = (uint32_t)((uint64_t)d.low << count);
         result.high = (uint32_t)((uint64_t)d.high << count);
@@ -156,8 +156,8 @@ static Value shift_left(Value d, unsigned count)
 
 static Value shift_right(Value d, unsigned count)
 {
-    Value result = with_bits((uint32_t) ~((uint64_t)~d.zeros >> count),
-                             (uint32_t)((uint64_t)d.ones >> count));
+    Value result =
+        with_bits((uint32_t) ~((uint64_t)~d.zeros >> count), (uint32_t)((uint64_t)d.ones >> count));
     result.low = (uint32_t)((uint64_t)d.low >> count);
     result.high = (uint32_t)((uint64_t)d.high >> count);
     return result;
@@ -192,7 +192,8 @@ static Value estimate(Chip chip, RiscInsn insn, Value s, Value d)
     case RISC_SHARQ:
         return d.high >> 31 ? value_unknown() : shift_right(d, quick);
     case RISC_MULT:
-        return bounded_by((s.high > 0xFFFF ? 0xFFFF : s.high) * (d.high > 0xFFFF ? 0xFFFF : d.high));
+        return bounded_by((s.high > 0xFFFF ? 0xFFFF : s.high) *
+                          (d.high > 0xFFFF ? 0xFFFF : d.high));
     case RISC_SAT8:
         return bounded_by(0xFF);
     case RISC_SAT16:
