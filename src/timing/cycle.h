@@ -13,8 +13,10 @@
 
 #ifdef __GNUC__
 #define HOT static inline __attribute__((always_inline))
+#define NOT_INLINED __attribute__((noinline))
 #else
 #define HOT static inline
+#define NOT_INLINED
 #endif
 
 /* A register's tag is TAG plus its number, so that 0 can mean none. */
@@ -129,11 +131,11 @@ HOT bool reads(const Word *word, uint8_t tag)
     return (word->source == tag) | (word->destination == tag);
 }
 
-HOT bool lacks_port(const Pipeline *p, const Word *word)
+HOT bool lacks_port(uint8_t landing, const Word *word)
 {
     uint8_t second = word->traits & IS_MOVE ? word->written : word->destination;
-    return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (p->landing != 0) &
-           (p->landing != word->source) & (p->landing != second);
+    return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (landing != 0) &
+           (landing != word->source) & (landing != second);
 }
 
 HOT bool divider_is_busy(const Pipeline *p)
@@ -149,7 +151,7 @@ HOT bool bus_is_busy(const Pipeline *p, unsigned traits)
 
 HOT bool waits(const Pipeline *p, const Word *word)
 {
-    bool wait = (p->landing == TWO_WRITES) | lacks_port(p, word) | reads(word, p->alu) |
+    bool wait = (p->landing == TWO_WRITES) | lacks_port(p->landing, word) | reads(word, p->alu) |
                 ((p->flags & word->traits) != 0) | reads(word, p->access) |
                 ((p->access != 0) & ((word->traits & IS_ACCESS) != 0));
     if (!p->background)
@@ -255,16 +257,8 @@ HOT void advance(Pipeline *p, unsigned request, uint8_t tag, Observer *observer)
     p->alu = p->flags = 0;
 }
 
-HOT bool queue_is_ready(const Pipeline *p)
-{
-    return (p->fetch & QUEUE_WORDS) != 0;
-}
-
-/* One cycle of the queue. Data goes first in local RAM, so an access due next cycle costs a fetch.
- */
-HOT void advance_queue(Pipeline *p, bool word_leaves)
-{
-    static const uint8_t next[][2] = {
+/* The queue a cycle later, as a word stays or leaves, if local RAM is free to fetch. */
+    static const uint8_t queue_steps[][2] = {
         [QUEUE_0] = {QUEUE_0 | ARRIVING, QUEUE_0 | ARRIVING},
         [QUEUE_0 | ARRIVING] = {QUEUE_2 | ARRIVING, QUEUE_2 | ARRIVING},
         [QUEUE_1] = {QUEUE_1 | ARRIVING, QUEUE_0 | ARRIVING},
@@ -275,7 +269,17 @@ HOT void advance_queue(Pipeline *p, bool word_leaves)
         [QUEUE_4] = {QUEUE_4, QUEUE_3},
         [QUEUE_REDIRECTED] = {QUEUE_0, QUEUE_0},
     };
-    p->fetch = (uint8_t)(next[p->fetch][word_leaves] & (p->access_left == 1 ? QUEUE_WORDS : 0xFF));
+
+HOT bool queue_is_ready(const Pipeline *p)
+{
+    return (p->fetch & QUEUE_WORDS) != 0;
+}
+
+/* One cycle of the queue. Data goes first in local RAM, so an access due next cycle costs a fetch.
+ */
+HOT void advance_queue(Pipeline *p, bool word_leaves)
+{
+    p->fetch = (uint8_t)(queue_steps[p->fetch][word_leaves] & (p->access_left == 1 ? QUEUE_WORDS : 0xFF));
 }
 
 /* The same while mmult reads its matrix. With nothing queued the chip would hang; this goes on. */
@@ -427,12 +431,17 @@ static void finish_mmult(Pipeline *p, const PipelineOp *op, Observer *observer)
     replace_word(p, word, observer);
 }
 
+HOT uint8_t access_kind_of(const PipelineOp *op, const Word *word)
+{
+ return (uint8_t)((word->traits & IS_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
+                               (op->external ? ACCESS_EXTERNAL : 0));
+}
+
 HOT void start_access(Pipeline *p, const PipelineOp *op, const Word *word)
 {
     p->access = word->written;
     p->access_left = word->traits & IS_INDEXED ? 3 : 1;
-    p->access_kind = (uint8_t)((word->traits & IS_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
-                               (op->external ? ACCESS_EXTERNAL : 0));
+    p->access_kind = access_kind_of(op, word);
 }
 
 HOT unsigned step(Pipeline *restrict p, const PipelineOp *restrict op, Observer *observer)

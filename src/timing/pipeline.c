@@ -84,9 +84,47 @@ void pipeline_start(Pipeline *pipeline, Chip chip, Bus bus)
     *pipeline = (Pipeline){.fetch = QUEUE_3, .bus = bus, .chip = (uint8_t)chip};
 }
 
-unsigned pipeline_step(Pipeline *pipeline, const PipelineOp *op)
+/* All ones, or 0 if the condition holds. */
+HOT uint8_t unless(bool condition)
+{
+    return (uint8_t)(condition - 1);
+}
+
+NOT_INLINED static unsigned step_any(Pipeline *pipeline, const PipelineOp *op)
 {
     return step(pipeline, op, NULL);
+}
+
+/* With only register writes in flight, an instruction that is no div, movei, mmult, indexed store or
+ * taken jump waits two cycles at most. This is step() solved for that case, without its branches. */
+unsigned pipeline_step(Pipeline *pipeline, const PipelineOp *op)
+{
+    Pipeline *p = pipeline;
+    const Word word = word_of(op->insn);
+    bool misaligned = !((p->fetch ^ op->address) & 2);
+    if (p->background | p->access | p->slot | misaligned | !queue_is_ready(p) | op->taken |
+        (word.traits & (IS_DIV | IS_MOVEI | IS_MMULT | IS_INDEXED)))
+        return step_any(p, op);
+
+    bool first = (p->landing == TWO_WRITES) | lacks_port(p->landing, &word) | reads(&word, p->alu) |
+                 ((p->flags & word.traits) != 0);
+    bool second = first & lacks_port(p->alu, &word);
+    unsigned cycles = p->owed + 1U + first + second;
+    uint8_t alu = p->alu & unless(first), moved = word.written & unless(!(word.traits & IS_MOVE));
+    uint8_t two = unless(!alu | !moved), access = unless(!(word.traits & IS_ACCESS));
+    uint8_t queue = p->fetch;
+    queue ^= (queue ^ queue_steps[queue][false]) & unless(!first);
+    queue ^= (queue ^ queue_steps[queue][false]) & unless(!second);
+
+    p->owed = 0;
+    p->fetch = queue_steps[queue][true] & (uint8_t)~(access & ARRIVING);
+    p->landing = (uint8_t)(((alu | moved) & ~two) | (TWO_WRITES & two));
+    p->alu = word.written & unless(!(word.traits & MAKES_RESULT));
+    p->flags = NEEDS_FLAGS & unless(!(word.traits & MAKES_FLAGS));
+    p->access_left = access & 1;
+    p->access = access & word.written;
+    p->access_kind = access & access_kind_of(op, &word);
+    return cycles;
 }
 
 void pipeline_switch_bank(Pipeline *pipeline)

@@ -60,7 +60,7 @@ static unsigned causes_of(Watch *w, const Pipeline *p, const Word *word, bool le
     unsigned causes = 0;
     if (p->landing == TWO_WRITES)
         causes |= blame(w, STALL_DOUBLE_WRITE, w->writer, 0, left);
-    else if (lacks_port(p, word))
+    else if (lacks_port(p->landing, word))
         causes |= blame(w, STALL_WRITE_PORT, w->writer, p->landing, left);
     if (reads(word, p->alu))
         causes |= blame(w, STALL_ALU_RESULT, w->last, p->alu, left);
