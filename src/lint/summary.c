@@ -5,7 +5,8 @@
 
 #include "lint/catalogue.h"
 
-enum { WORST_LOOPS = 5, WORST_PLACES = 8, WORST_MIN_STALL = 2, SHOWN_PER_ID = 5 };
+enum { WORST_LOOPS = 5, WORST_PLACES = 8, WORST_MIN_STALL = 2 };
+enum { SHOWN_PER_ID = 5, CERTAIN_PER_ID = 50 };
 
 static Hotspot hotspot_of(const TimedInsn *insns, uint32_t count)
 {
@@ -234,26 +235,45 @@ void report_summary(const LintReport *report, const Text *text)
         print_hotspot(report, text, spot);
 }
 
+/* The findings of one id that have been printed. */
+typedef struct Shown {
+    const Location *lines[CERTAIN_PER_ID];
+    unsigned count, doubtful, hidden;
+} Shown;
+
+/* A line of a macro or a repeat is shown once, however often it is expanded. */
+static bool has_room(Shown *shown, const Finding *finding)
+{
+    const Location *where = &finding->diagnostic.where;
+    bool sure = finding->certainty == CERTAIN && finding->diagnostic.severity != SEVERITY_NOTE;
+    if (shown->count == CERTAIN_PER_ID || (!sure && shown->doubtful == SHOWN_PER_ID))
+        return false;
+    for (unsigned i = 0; i < shown->count; i++)
+        if (shown->lines[i]->line == where->line && shown->lines[i]->file == where->file &&
+            (!sure || where->via == VIA_REPEAT))
+            return false;
+    shown->lines[shown->count++] = where;
+    shown->doubtful += !sure;
+    return true;
+}
+
 void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool all)
 {
-    unsigned counts[FINDING_COUNT] = {0}, hidden[FINDING_COUNT] = {0};
+    Shown *shown = ARENA_NEW(report->arena, Shown, FINDING_COUNT);
     /* Advice first, so that the hazards are what stays on the screen. */
     for (int hazards = 0; hazards < 2; hazards++) {
         VEC_EACH(const Finding, finding, report->findings) {
             if ((finding->kind != KIND_ADVICE) != hazards ||
                 (finding->certainty == UNCONFIRMED && !report->show_unconfirmed))
                 continue;
-            bool urgent =
-                finding->kind == KIND_BUDGET ||
-                (finding->certainty == CERTAIN && finding->diagnostic.severity != SEVERITY_NOTE);
-            if (all || urgent || counts[finding->id]++ < SHOWN_PER_ID)
+            if (all || finding->kind == KIND_BUDGET || has_room(&shown[finding->id], finding))
                 diag_add(diagnostics, &finding->diagnostic);
             else
-                hidden[finding->id]++;
+                shown[finding->id].hidden++;
         }
     }
     for (unsigned id = 0; id < FINDING_COUNT; id++)
-        if (hidden[id])
+        if (shown[id].hidden)
             diag_report(diagnostics, SEVERITY_NOTE, finding_catalogue[id].name, NULL,
-                        "%u more of this kind; --all-hazards shows them", hidden[id]);
+                        "%u more of this kind; --all-hazards shows them", shown[id].hidden);
 }

@@ -1,0 +1,152 @@
+/* Static timing of routines, loops and jumps. */
+#include "lint/cycles.h"
+#include "sim/sim.h"
+#include "support/harness.h"
+
+static const Cycles *measure_on(void **state, Bus bus, const char *body)
+{
+    Arena *arena = &((Sandbox *)*state)->arena;
+    const char *source = arena_printf(arena, " .gpu\n .org $F03000\n%s", body);
+    return cycles_measure(arena, flow_analyse(arena, test_program(arena, source)), bus);
+}
+
+static const Cycles *measure(void **state, const char *body)
+{
+    return measure_on(state, bus_quiet, body);
+}
+
+static double loop_cycles(void **state, Bus bus, const char *setup, const char *body)
+{
+    const char *source = arena_printf(&((Sandbox *)*state)->arena,
+                                      "%s\ntop:\n%s\n jr ne,top\n nop\n", setup, body);
+    const Cycles *cycles = measure_on(state, bus, source);
+    assert_int_equal(cycles->loops.count, 1);
+    return cycles->loops.at[0].cycles;
+}
+
+static void a_loop_takes_what_the_console_measured(void **state)
+{
+    assert_int_equal(loop_cycles(state, bus_quiet, "", " subq #1,r5"), 7);
+}
+
+/* Each figure is held against two runs of that loop, which differ by ten iterations. */
+static void steady_state_is_what_a_run_adds(void **state)
+{
+    static const char *const bodies[] = {
+        " add r2,r3\n move r4,r2\n div r1,r2",
+        " load (r14+1),r2\n store r3,(r14+2)",
+        " load (r15),r2\n store r2,(r15)",
+        " store r2,(r15)\n store r2,(r15)\n movei #1,r3",
+    };
+    Arena *arena = &((Sandbox *)*state)->arena;
+    for (size_t i = 0; i < 2 * COUNT_OF(bodies); i++) {
+        const Cycles *cycles = measure(
+            state, arena_printf(arena,
+                                " movei #$F03800,r14\n movei #$4000,r15\n%stop:\n%s\n subq #1,r5\n"
+                                " jr ne,top\n nop\n",
+                                i % 2 ? " nop\n" : "", bodies[i / 2]));
+        uint64_t taken[2];
+        for (uint32_t k = 0; k < 2; k++) {
+            Machine *machine = machine_for_block(arena, cycles->program, 0);
+            machine->regs[5] = 5 + 10 * k;
+            taken[k] = sim_run(machine, &(SimOptions){0}).cycles;
+        }
+        assert_int_equal(10 * cycles->loops.at[0].cycles, taken[1] - taken[0]);
+    }
+}
+
+static void a_busy_bus_adds_what_the_console_measured(void **state)
+{
+    const char *setup = " movei #$4000,r1", *body = " load (r1),r2\n or r2,r2";
+    assert_int_equal(loop_cycles(state, bus_busy, setup, body) - loop_cycles(state, bus_quiet, setup, body), 8);
+}
+
+static const char forked_loop[] = "top: btst #0,r5\n jr ne,slow %s\n nop\n"
+                                  "back: subq #1,r5\n jr ne,top\n nop\n jump (r9)\n nop\n"
+                                  "slow: div r1,r2\n move r2,r3\n jr back\n nop\n";
+
+static void a_loop_has_a_slowest_and_a_quickest_path(void **state)
+{
+    Arena *arena = &((Sandbox *)*state)->arena;
+    const TimedLoop *plain = measure(state, arena_printf(arena, forked_loop, ""))->loops.at;
+    const TimedLoop *hinted = measure(state, arena_printf(arena, forked_loop, "; jagas: rarely"))->loops.at;
+    assert_int_equal(plain->fastest, 11);
+    assert_true(plain->cycles >= 11 + 18 + 5 + 3);
+    assert_int_equal(hinted->cycles, 11);
+}
+
+static void a_jump_has_two_paths(void **state)
+{
+    const Cycles *cycles = measure(state, " nop\n nop\n jr cs,done\n div r1,r2\n"
+                                          " nop\n nop\ndone: jump (r9)\n nop\n");
+    assert_int_equal(cycles->jumps.count, 2);
+    const TimedJump *divides = &cycles->jumps.at[0], *leaves = &cycles->jumps.at[1];
+    assert_int_equal(divides->not_taken, 2);
+    assert_int_equal(divides->taken, 1 + 18);
+    assert_int_equal(divides->arrival.at[0].stalls[0].cause, STALL_DIVIDE);
+    assert_true(divides->arrival.at[0].stalls[0].leftover);
+    assert_int_equal(leaves->not_taken, 0);
+    assert_int_equal(leaves->taken, 4);
+    assert_int_equal(leaves->target, NO_INDEX);
+}
+
+static void a_wait_is_carried_over_a_taken_jump(void **state)
+{
+    const Cycles *cycles = measure(state, " div r1,r2\n jr next\n nop\n move r2,r2\n"
+                                          "next: nop\n nop\n add r2,r3\n");
+    const TimedJump *jump = &cycles->jumps.at[0];
+    const TimedInsn *reader = &jump->arrival.at[jump->arrival.count - 1];
+    assert_int_equal(cycles->program->items.at[reader->item].insn.op, RISC_ADD);
+    assert_int_equal(reader->cycle, 17 - 1);
+}
+
+static void routines_count_from_their_start(void **state)
+{
+    const Cycles *cycles = measure(state, "one: add r1,r2\nfallen: add r2,r3\n jump (r9)\n addq #1,r4\n"
+                                          "two: add r4,r5\n jump (r9)\n nop\n"
+                                          ".local: movei #1,r1\nthree:: nop\n dc.l 0\n");
+    assert_int_equal(cycles->routines.count, 3);
+    assert_string_equal(cycles->routines.at[1].name, "two");
+    assert_int_equal(cycles->routines.at[0].totals.cycles, 5);
+    assert_int_equal(cycles->routines.at[1].totals.cycles, 6);
+    assert_int_equal(cycles->insns.at[cycles->routines.at[1].first].cycle, 0);
+    assert_int_equal(cycles->totals.cycles, 12);
+    assert_int_equal(cycles->totals.stalls, 1);
+    assert_int_equal(cycles->totals.bytes, 26);
+}
+
+static void estimates_are_marked(void **state)
+{
+    const Cycles *cycles = measure(state, " movei #$F03800,r1\n movei #$4000,r2\n load (r1),r4\n"
+                                          " load (r3),r5\n load (r2),r6\n nop\n mmult r0,r7\n"
+                                          " .org $8000\n nop\n");
+    const uint8_t expected[] = {0, 0, 0, ESTIMATE_ADDRESS, ESTIMATE_EXTERNAL, 0, ESTIMATE_WIDTH, ESTIMATE_FETCH};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_int_equal(cycles->insns.at[i].estimate, expected[i]);
+    assert_int_equal(cycles->routines.at[1].totals.cycles, 6);
+}
+
+static void overlays_count_once_in_local_ram(void **state)
+{
+    const Cycles *cycles = measure(state, " movei #1,r1\n .org $F03002\n movei #1,r1\n"
+                                          " .dsp\n .org $F1B100\n nop\n");
+    assert_int_equal(cycles->totals.bytes, 14);
+    assert_int_equal(cycles->ram_used[CHIP_GPU], 8);
+    assert_int_equal(cycles->ram_used[CHIP_DSP], 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(a_loop_takes_what_the_console_measured),
+        SANDBOX_TEST(steady_state_is_what_a_run_adds),
+        SANDBOX_TEST(a_busy_bus_adds_what_the_console_measured),
+        SANDBOX_TEST(a_loop_has_a_slowest_and_a_quickest_path),
+        SANDBOX_TEST(a_jump_has_two_paths),
+        SANDBOX_TEST(a_wait_is_carried_over_a_taken_jump),
+        SANDBOX_TEST(routines_count_from_their_start),
+        SANDBOX_TEST(estimates_are_marked),
+        SANDBOX_TEST(overlays_count_once_in_local_ram),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

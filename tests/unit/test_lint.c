@@ -1,0 +1,182 @@
+/* --lint, --timeline and --explain, as a user sees them. */
+#include <string.h>
+
+#include "lint/catalogue.h"
+#include "support/harness.h"
+
+#define GPU " .gpu\n .org $F03000\n"
+
+static const char looping[] = GPU "start: moveq #9,r5\n"
+                                  "top: add r2,r3 ; uses the last quotient\n"
+                                  " move r4,r2\n"
+                                  " div r1,r2\n"
+                                  " subq #1,r5\n"
+                                  " jr ne,top\n"
+                                  " nop\n"
+                                  " jump (r28)\n"
+                                  " nop\n";
+
+static Sandbox *lint(void **state, const char *options, const char *text, int status)
+{
+    Sandbox *box = *state;
+    sandbox_write(box, "a.s", text);
+    assert_int_equal(sandbox_run(box, "%s a.s", options), status);
+    return box;
+}
+
+static unsigned count_of(const char *text, const char *part)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+static void assert_fits_a_terminal(const char *text)
+{
+    for (size_t length; *text; text += length + 1) {
+        length = strcspn(text, "\n");
+        if (length > 80 || memchr(text, '\033', length))
+            fail_msg("unfit line: %.*s", (int)length, text);
+    }
+}
+
+static void lists_stalls_loops_and_jumps(void **state)
+{
+    Sandbox *box = lint(state, "--lint", looping, 0);
+    assert_contains(box->out, "GPU RAM  18 bytes used, 4078 free");
+    assert_contains(box->out, "loop: 20 cycles an iteration, 14 stalled");
+    assert_contains(box->out, "add r2,r3 ; uses the last quotient");
+    assert_contains(box->out, "^ looping, 12 divide: r2 from div, line 6");
+    assert_contains(box->out, "^ 1 flags: subq, line 7");
+    assert_contains(box->out, "not taken: 2");
+    assert_contains(box->out, "--opt ");
+    assert_string_equal(box->err, "");
+    assert_null(sandbox_read(box, "a.o", NULL));
+}
+
+static void parts_can_be_left_out(void **state)
+{
+    Sandbox *box = lint(state, "--lint=summary --no-opt-estimate", looping, 0);
+    assert_contains(box->out, "loop top");
+    assert_null(strstr(box->out, "--opt"));
+    assert_null(strstr(box->out, "F03000"));
+    assert_string_equal(lint(state, "--lint=hazards", looping, 0)->out, "");
+    lint(state, "--lint=other", looping, 2);
+    lint(state, "--all-hazards", looping, 2);
+}
+
+static void with_opt_it_times_the_optimized_code(void **state)
+{
+    Sandbox *box = lint(state, "--lint --opt --json", GPU " add r1,r2\n add r2,r3\n addqt #1,r4\n jump (r9)\n nop\n", 0);
+    assert_contains(box->out, "\"original\": {\"cycles\": 6,");
+    assert_null(strstr(box->out, "\"totals\": {\"cycles\": 6,"));
+}
+
+static void draws_a_timeline(void **state)
+{
+    Sandbox *box = lint(state, "--lint --timeline", looping, 0);
+    assert_contains(box->out, "add r2,r3              dddddddddddd#\n");
+    assert_contains(box->out, "f  flags: needs the flags");
+}
+
+static void leads_back_through_macros_and_includes(void **state)
+{
+    sandbox_write(*state, "m.inc", " .macro twice r\n add \\r,\\r\n add \\r,\\r\n .endm\n");
+    const char *source = " .include \"m.inc\"\n" GPU " twice r1\n nop\n";
+    Sandbox *box = lint(state, "--lint", source, 0);
+    assert_contains(box->out, "-- m.inc, in macro twice from a.s:4\n");
+    assert_contains(box->out, "-- a.s\n");
+    assert_contains(lint(state, "--lint --json", source, 0)->out,
+                    "\"via\": [{\"kind\": \"macro\", \"macro\": \"twice\", \"file\": \"a.s\", \"line\": 4}]");
+}
+
+static void any_source_fits_80_columns(void **state)
+{
+    Arena *arena = &((Sandbox *)*state)->arena;
+    const char *name = arena_printf(arena, "l%0120d", 0);
+    const char *source = arena_printf(arena,
+                                      GPU " movei #$4000,r1\n%s:: load (r1),r2 ; \033[2J %s\n add r2,r3\n"
+                                          " jr ne,%s\n div r3,r4\n",
+                                      name, name, name);
+    assert_fits_a_terminal(lint(state, "--lint --bus=250,250,250", source, 0)->out);
+    assert_fits_a_terminal(lint(state, "--timeline --bus=250,250,250", source, 0)->out);
+}
+
+static void a_hazard_points_at_both_instructions(void **state)
+{
+    const char *source = GPU " div r1,r2\n moveq #0,r2\n";
+    Sandbox *box = lint(state, "--lint", source, 0);
+    assert_contains(box->err, "a.s:4:2: warning: certain: an earlier div will overwrite r2");
+    assert_contains(box->err, "a.s:3:2: note: the div, 1 cycle earlier");
+    assert_contains(box->err, "fix: ");
+    lint(state, "--lint --werror", source, 1);
+    assert_string_equal(lint(state, "", source, 0)->err, "");
+}
+
+static void repeats_and_folklore_are_held_back(void **state)
+{
+    const char *source = GPU " .rept 8\n load (r1),r2\n nop\n moveq #0,r2\n .endr\n"
+                             "row: mmult r0,r3\n jr row\n nop\n";
+    Sandbox *box = lint(state, "--lint", source, 0);
+    assert_int_equal(count_of(box->err, "warning: possible: an earlier load"), 1);
+    assert_null(strstr(box->err, "mmult-target"));
+    assert_contains(lint(state, "--lint --all-hazards", source, 0)->err, "[mmult-target]");
+    assert_int_equal(count_of(lint(state, "--lint --json", source, 0)->out, "\"id\": \"waw-pending\""), 8);
+}
+
+static void a_broken_budget_fails_the_build(void **state)
+{
+    Sandbox *box = lint(state, "--lint=hazards -o a.o", GPU "; jagas: budget 6\ntop: subq #1,r5\n jr ne,top\n nop\n", 1);
+    assert_contains(box->err, "error: an iteration of this loop takes 7 cycles, and its budget is 6");
+    assert_null(sandbox_read(box, "a.o", NULL));
+}
+
+static void a_misspelt_allow_is_a_warning(void **state)
+{
+    assert_contains(lint(state, "--lint", GPU " nop ; jagas: allow waw\n", 0)->err, "no hazard or advice is called 'waw'");
+}
+
+static void json_lists_the_errors_of_a_faulty_source(void **state)
+{
+    Sandbox *box = lint(state, "--lint --json", GPU " jr far\n ds.w 16\nfar: mirror r1\n", 1);
+    assert_contains(box->out, "\"id\": \"jr-range\", \"severity\": \"error\", \"certainty\": \"certain\"");
+    assert_contains(box->out, "\"id\": \"wrong-chip-opcode\"");
+    assert_contains(box->out, "\"instructions\": []");
+}
+
+static void every_id_is_explained(void **state)
+{
+    Sandbox *box = *state;
+    assert_int_equal(sandbox_run(box, "--explain list"), 0);
+    const char *list = box->out;
+    for (unsigned i = 0; i < FINDING_COUNT + STALL_CAUSE_COUNT; i++) {
+        const char *id = i < FINDING_COUNT ? finding_catalogue[i].name : stall_name((StallCause)(i - FINDING_COUNT));
+        assert_contains(list, id);
+        assert_int_equal(sandbox_run(box, "--explain %s", id), 0);
+        assert_contains(box->out, "Evidence");
+        assert_fits_a_terminal(box->out);
+    }
+    assert_int_equal(sandbox_run(box, "--explain=Indexed-Store"), 0);
+    assert_int_equal(count_of(box->out, "Evidence"), 2);
+    assert_int_equal(sandbox_run(box, "--explain nothing"), 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(lists_stalls_loops_and_jumps),
+        SANDBOX_TEST(parts_can_be_left_out),
+        SANDBOX_TEST(with_opt_it_times_the_optimized_code),
+        SANDBOX_TEST(draws_a_timeline),
+        SANDBOX_TEST(leads_back_through_macros_and_includes),
+        SANDBOX_TEST(any_source_fits_80_columns),
+        SANDBOX_TEST(a_hazard_points_at_both_instructions),
+        SANDBOX_TEST(repeats_and_folklore_are_held_back),
+        SANDBOX_TEST(a_broken_budget_fails_the_build),
+        SANDBOX_TEST(a_misspelt_allow_is_a_warning),
+        SANDBOX_TEST(json_lists_the_errors_of_a_faulty_source),
+        SANDBOX_TEST(every_id_is_explained),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
