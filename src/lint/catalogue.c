@@ -8,9 +8,7 @@
 
 const Explanation finding_catalogue[FINDING_COUNT] = {
 #define FINDING(id, name, fix, cause, example, evidence) {name, fix, cause, example, evidence},
-#include "hazards.def"
-/* in the order of FindingId */
-#include "advice.def"
+#include "findings.def"
 #undef FINDING
 };
 

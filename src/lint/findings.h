@@ -7,8 +7,7 @@
 
 typedef enum {
 #define FINDING(id, ...) FINDING_##id,
-#include "advice.def"
-#include "hazards.def"
+#include "findings.def"
 #undef FINDING
     FINDING_COUNT
 } FindingId;

@@ -13,7 +13,8 @@ static uint32_t enable_bit(unsigned vector)
 static uint8_t level_after(const Lint *lint, const Site *site, uint8_t level)
 {
     uint32_t enables = chip_maps[site_chip(lint, site)].enables;
-    if (!site_accesses(site, UNIT_STORE, CONTROL_FLAGS))
+    if (!site_accesses(site, UNIT_STORE, CONTROL_FLAGS) ||
+        (site->modes == MODE_HANDLER && (site->slot || !(site->d.zeros & FLAGS_IMASK))))
         return level;
     if (site->d.ones & enables)
         return CERTAIN;
@@ -30,13 +31,15 @@ static bool raise_level(uint8_t *levels, uint32_t node, uint8_t level)
     return true;
 }
 
-static bool spread_through(Lint *lint, uint8_t *levels, uint32_t index)
+/* Code at a vector that never returns from an interrupt is main code too. */
+static bool spread_through(Lint *lint, uint8_t *levels, uint32_t index, bool handlers_return)
 {
     const FlowNode *node = &lint->flow->nodes.at[index];
     uint8_t level = levels[index];
     VEC_EACH(const uint32_t, at, node->sites) {
         const Site *site = &lint->flow->sites.at[*at];
-        if (!(site->modes & MODE_MAIN) || !lint->flow->interrupts[site_chip(lint, site)].on)
+        if ((handlers_return && !(site->modes & MODE_MAIN)) ||
+            !lint->flow->interrupts[site_chip(lint, site)].on)
             return false;
         if (level > lint->interruptible[*at])
             lint->interruptible[*at] = level;
@@ -54,22 +57,23 @@ static void find_interruptible(Lint *lint, const uint32_t enabled[CHIP_COUNT])
 {
     const Flow *flow = lint->flow;
     uint8_t *levels = ARENA_NEW(lint->arena, uint8_t, flow->nodes.count);
-    bool hinted = false;
+    bool hinted = false, handlers_return = false;
     VEC_EACH(const Hint, hint, lint->program->hints)
         hinted |= hint->kind == HINT_INTERRUPTS;
     for (uint32_t i = 0; i < flow->nodes.count; i++) {
         const Site *site = &flow->sites.at[flow->nodes.at[i].sites.at[0]];
         Chip chip = site_chip(lint, site);
         bool has_handler = false;
+        handlers_return |= flow->nodes.at[i].resumes_interrupted;
         for (unsigned vector = 0; vector < chip_maps[chip].vectors; vector++)
             has_handler |= flow->interrupts[chip].handlers[vector] != NO_INDEX;
-        if (site->entry && (hinted || (has_handler && !enabled[chip])))
+        if (site->entry && site->modes & MODE_MAIN && (hinted || (has_handler && !enabled[chip])))
             levels[i] = POSSIBLE;
     }
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = 0; i < flow->nodes.count; i++)
-            changed |= spread_through(lint, levels, flow->order[i]);
+            changed |= spread_through(lint, levels, flow->order[i], handlers_return);
     }
 }
 

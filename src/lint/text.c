@@ -65,6 +65,8 @@ void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *
 {
     for (bool starts = true; *(words += strspn(words, " ")); starts = false) {
         size_t length = strcspn(words, " ");
+        if (length > TEXT_WIDTH - (starts ? column : rest))
+            length = TEXT_WIDTH - (starts ? column : rest);
         if (!starts && column + 1 + length > TEXT_WIDTH) {
             fprintf(text->out, "\n%*s", (int)rest, "");
             column = rest;

@@ -134,8 +134,8 @@ HOT bool reads(const Word *word, uint8_t tag)
 HOT bool lacks_port(uint8_t landing, const Word *word)
 {
     uint8_t second = word->traits & IS_MOVE ? word->written : word->destination;
-    return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (landing != 0) &
-           (landing != word->source) & (landing != second);
+    return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (landing != 0) & (landing != word->source) &
+           (landing != second);
 }
 
 HOT bool divider_is_busy(const Pipeline *p)
@@ -258,17 +258,17 @@ HOT void advance(Pipeline *p, unsigned request, uint8_t tag, Observer *observer)
 }
 
 /* The queue a cycle later, as a word stays or leaves, if local RAM is free to fetch. */
-    static const uint8_t queue_steps[][2] = {
-        [QUEUE_0] = {QUEUE_0 | ARRIVING, QUEUE_0 | ARRIVING},
-        [QUEUE_0 | ARRIVING] = {QUEUE_2 | ARRIVING, QUEUE_2 | ARRIVING},
-        [QUEUE_1] = {QUEUE_1 | ARRIVING, QUEUE_0 | ARRIVING},
-        [QUEUE_1 | ARRIVING] = {QUEUE_3, QUEUE_2 | ARRIVING},
-        [QUEUE_2] = {QUEUE_2 | ARRIVING, QUEUE_1 | ARRIVING},
-        [QUEUE_2 | ARRIVING] = {QUEUE_4, QUEUE_3},
-        [QUEUE_3] = {QUEUE_3, QUEUE_2 | ARRIVING},
-        [QUEUE_4] = {QUEUE_4, QUEUE_3},
-        [QUEUE_REDIRECTED] = {QUEUE_0, QUEUE_0},
-    };
+static const uint8_t queue_steps[][2] = {
+    [QUEUE_0] = {QUEUE_0 | ARRIVING, QUEUE_0 | ARRIVING},
+    [QUEUE_0 | ARRIVING] = {QUEUE_2 | ARRIVING, QUEUE_2 | ARRIVING},
+    [QUEUE_1] = {QUEUE_1 | ARRIVING, QUEUE_0 | ARRIVING},
+    [QUEUE_1 | ARRIVING] = {QUEUE_3, QUEUE_2 | ARRIVING},
+    [QUEUE_2] = {QUEUE_2 | ARRIVING, QUEUE_1 | ARRIVING},
+    [QUEUE_2 | ARRIVING] = {QUEUE_4, QUEUE_3},
+    [QUEUE_3] = {QUEUE_3, QUEUE_2 | ARRIVING},
+    [QUEUE_4] = {QUEUE_4, QUEUE_3},
+    [QUEUE_REDIRECTED] = {QUEUE_0, QUEUE_0},
+};
 
 HOT bool queue_is_ready(const Pipeline *p)
 {
@@ -279,7 +279,8 @@ HOT bool queue_is_ready(const Pipeline *p)
  */
 HOT void advance_queue(Pipeline *p, bool word_leaves)
 {
-    p->fetch = (uint8_t)(queue_steps[p->fetch][word_leaves] & (p->access_left == 1 ? QUEUE_WORDS : 0xFF));
+    p->fetch =
+        (uint8_t)(queue_steps[p->fetch][word_leaves] & (p->access_left == 1 ? QUEUE_WORDS : 0xFF));
 }
 
 /* The same while mmult reads its matrix. With nothing queued the chip would hang; this goes on. */
@@ -433,8 +434,8 @@ static void finish_mmult(Pipeline *p, const PipelineOp *op, Observer *observer)
 
 HOT uint8_t access_kind_of(const PipelineOp *op, const Word *word)
 {
- return (uint8_t)((word->traits & IS_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
-                               (op->external ? ACCESS_EXTERNAL : 0));
+    return (uint8_t)((word->traits & IS_LOAD ? ACCESS_LOAD : ACCESS_STORE) |
+                     (op->external ? ACCESS_EXTERNAL : 0));
 }
 
 HOT void start_access(Pipeline *p, const PipelineOp *op, const Word *word)

@@ -95,8 +95,9 @@ NOT_INLINED static unsigned step_any(Pipeline *pipeline, const PipelineOp *op)
     return step(pipeline, op, NULL);
 }
 
-/* With only register writes in flight, an instruction that is no div, movei, mmult, indexed store or
- * taken jump waits two cycles at most. This is step() solved for that case, without its branches. */
+/* With only register writes in flight, an instruction that is no div, movei, mmult, indexed store
+ * or taken jump waits two cycles at most. This is step() solved for that case, without its
+ * branches. */
 unsigned pipeline_step(Pipeline *pipeline, const PipelineOp *op)
 {
     Pipeline *p = pipeline;
@@ -117,7 +118,7 @@ unsigned pipeline_step(Pipeline *pipeline, const PipelineOp *op)
     queue ^= (queue ^ queue_steps[queue][false]) & unless(!second);
 
     p->owed = 0;
-    p->fetch = queue_steps[queue][true] & (uint8_t)~(access & ARRIVING);
+    p->fetch = queue_steps[queue][true] & (uint8_t) ~(access & ARRIVING);
     p->landing = (uint8_t)(((alu | moved) & ~two) | (TWO_WRITES & two));
     p->alu = word.written & unless(!(word.traits & MAKES_RESULT));
     p->flags = NEEDS_FLAGS & unless(!(word.traits & MAKES_FLAGS));

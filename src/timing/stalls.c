@@ -10,12 +10,12 @@ struct Observer {
     uint32_t id;
     Word word;
     bool issuing; /* between observe_issue and the writes of that cycle */
-    bool waited;
 };
 
 #define BIT(cause) (1U << (cause))
 
-/* These were already true of an instruction while it was still on its way to decode. */
+/* Once one of these shows, it has held since the last issue, even with nothing in decode to wait.
+ */
 static const unsigned lasting_causes = BIT(STALL_DIVIDE) | BIT(STALL_DIVIDER_BUSY) |
                                        BIT(STALL_EXTERNAL_LOAD) | BIT(STALL_BUS_BUSY) |
                                        BIT(STALL_LOAD_RESULT) | BIT(STALL_MEMORY_BUSY);
@@ -113,8 +113,11 @@ static void race_with_writer(Observer *observer, const Pipeline *p, Race race, u
 static void add_cycle(Watch *watch, unsigned causes)
 {
     unsigned count = watch->run_count;
-    if (count < MAX_STALL_RUNS && (!count || watch->runs[count - 1].causes != causes))
+    if (count < MAX_STALL_RUNS && (!count || watch->runs[count - 1].causes != causes)) {
+        for (unsigned i = 0; i < count; i++)
+            watch->runs[i].causes |= (uint16_t)(causes & lasting_causes);
         watch->runs[watch->run_count++] = (StallRun){(uint16_t)causes, 0};
+    }
     watch->runs[watch->run_count - 1].cycles++;
 }
 
@@ -133,10 +136,6 @@ static void observe_idle(Observer *observer, const Pipeline *p, const Word *word
             note_race(observer, RACE_STORE_PORTS, watch->writer);
         else
             race_with_writer(observer, p, RACE_STORE_DATA, observer->word.written);
-    } else if (idle == IDLE_WAITING && !observer->waited) {
-        observer->waited = true;
-        for (unsigned i = 0; i < watch->run_count; i++)
-            watch->runs[i].causes |= (uint16_t)(causes & lasting_causes);
     }
     if (idle == IDLE_PRODUCT || (idle == IDLE_WAITING && word->traits & IS_MMULT))
         for (unsigned cause = 0; cause < STALL_CAUSE_COUNT; cause++)

@@ -17,8 +17,8 @@ static const Cycles *measure(void **state, const char *body)
 
 static double loop_cycles(void **state, Bus bus, const char *setup, const char *body)
 {
-    const char *source = arena_printf(&((Sandbox *)*state)->arena,
-                                      "%s\ntop:\n%s\n jr ne,top\n nop\n", setup, body);
+    const char *source =
+        arena_printf(&((Sandbox *)*state)->arena, "%s\ntop:\n%s\n jr ne,top\n nop\n", setup, body);
     const Cycles *cycles = measure_on(state, bus, source);
     assert_int_equal(cycles->loops.count, 1);
     return cycles->loops.at[0].cycles;
@@ -58,7 +58,8 @@ static void steady_state_is_what_a_run_adds(void **state)
 static void a_busy_bus_adds_what_the_console_measured(void **state)
 {
     const char *setup = " movei #$4000,r1", *body = " load (r1),r2\n or r2,r2";
-    assert_int_equal(loop_cycles(state, bus_busy, setup, body) - loop_cycles(state, bus_quiet, setup, body), 8);
+    assert_int_equal(
+        loop_cycles(state, bus_busy, setup, body) - loop_cycles(state, bus_quiet, setup, body), 8);
 }
 
 static const char forked_loop[] = "top: btst #0,r5\n jr ne,slow %s\n nop\n"
@@ -69,7 +70,8 @@ static void a_loop_has_a_slowest_and_a_quickest_path(void **state)
 {
     Arena *arena = &((Sandbox *)*state)->arena;
     const TimedLoop *plain = measure(state, arena_printf(arena, forked_loop, ""))->loops.at;
-    const TimedLoop *hinted = measure(state, arena_printf(arena, forked_loop, "; jagas: rarely"))->loops.at;
+    const TimedLoop *hinted =
+        measure(state, arena_printf(arena, forked_loop, "; jagas: rarely"))->loops.at;
     assert_int_equal(plain->fastest, 11);
     assert_true(plain->cycles >= 11 + 18 + 5 + 3);
     assert_int_equal(hinted->cycles, 11);
@@ -102,9 +104,10 @@ static void a_wait_is_carried_over_a_taken_jump(void **state)
 
 static void routines_count_from_their_start(void **state)
 {
-    const Cycles *cycles = measure(state, "one: add r1,r2\nfallen: add r2,r3\n jump (r9)\n addq #1,r4\n"
-                                          "two: add r4,r5\n jump (r9)\n nop\n"
-                                          ".local: movei #1,r1\nthree:: nop\n dc.l 0\n");
+    const Cycles *cycles =
+        measure(state, "one: add r1,r2\nfallen: add r2,r3\n jump (r9)\n addq #1,r4\n"
+                       "two: add r4,r5\n jump (r9)\n nop\n"
+                       ".local: movei #1,r1\nthree:: nop\n dc.l 0\n");
     assert_int_equal(cycles->routines.count, 3);
     assert_string_equal(cycles->routines.at[1].name, "two");
     assert_int_equal(cycles->routines.at[0].totals.cycles, 5);
@@ -120,7 +123,8 @@ static void estimates_are_marked(void **state)
     const Cycles *cycles = measure(state, " movei #$F03800,r1\n movei #$4000,r2\n load (r1),r4\n"
                                           " load (r3),r5\n load (r2),r6\n nop\n mmult r0,r7\n"
                                           " .org $8000\n nop\n");
-    const uint8_t expected[] = {0, 0, 0, ESTIMATE_ADDRESS, ESTIMATE_EXTERNAL, 0, ESTIMATE_WIDTH, ESTIMATE_FETCH};
+    const uint8_t expected[] = {
+        0, 0, 0, ESTIMATE_ADDRESS, ESTIMATE_EXTERNAL, 0, ESTIMATE_WIDTH, ESTIMATE_FETCH};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_int_equal(cycles->insns.at[i].estimate, expected[i]);
     assert_int_equal(cycles->routines.at[1].totals.cycles, 6);

@@ -83,8 +83,8 @@ static unsigned count_mismatches(Arena *arena, const char *text)
 {
     const char *name = arena_string(arena, text, strcspn(text, "\r\n"));
     const char *id = arena_string(arena, name, strcspn(name, "/")), *body = strchr(text, '\n') + 1;
-    char *source =
-        arena_printf(arena, "%s%s%s", prelude, body[1] == '.' ? "" : " .gpu\n .org $F03000\n", body);
+    char *source = arena_printf(arena, "%s%s%s", prelude,
+                                body[1] == '.' ? "" : " .gpu\n .org $F03000\n", body);
     uint32_t lines = count_lines(source), first = lines - count_lines(body);
     const char **expected = cut_markers(arena, source, lines);
     const char **found = ARENA_NEW(arena, const char *, lines + 1);

@@ -13,7 +13,8 @@ static void assert_written_as(const char *bytes, size_t size, const char *expect
     arena_free(&arena);
 }
 
-#define ASSERT_WRITTEN_AS(literal, expected) assert_written_as(literal, sizeof(literal) - 1, expected)
+#define ASSERT_WRITTEN_AS(literal, expected)                                                       \
+    assert_written_as(literal, sizeof(literal) - 1, expected)
 
 static void escapes_what_json_and_html_reserve(void **state)
 {

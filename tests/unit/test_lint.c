@@ -79,18 +79,20 @@ static void leads_back_through_macros_and_includes(void **state)
     Sandbox *box = lint(state, "--lint", source, 0);
     assert_contains(box->out, "-- m.inc, in macro twice from a.s:4\n");
     assert_contains(box->out, "-- a.s\n");
-    assert_contains(lint(state, "--lint --json", source, 0)->out,
-                    "\"via\": [{\"kind\": \"macro\", \"macro\": \"twice\", \"file\": \"a.s\", \"line\": 4}]");
+    assert_contains(
+        lint(state, "--lint --json", source, 0)->out,
+        "\"via\": [{\"kind\": \"macro\", \"macro\": \"twice\", \"file\": \"a.s\", \"line\": 4}]");
 }
 
 static void any_source_fits_80_columns(void **state)
 {
     Arena *arena = &((Sandbox *)*state)->arena;
     const char *name = arena_printf(arena, "l%0120d", 0);
-    const char *source = arena_printf(arena,
-                                      GPU " movei #$4000,r1\n%s:: load (r1),r2 ; \033[2J %s\n add r2,r3\n"
-                                          " jr ne,%s\n div r3,r4\n",
-                                      name, name, name);
+    const char *source =
+        arena_printf(arena,
+                     GPU " movei #$4000,r1\n%s:: load (r1),r2 ; \033[2J %s\n add r2,r3\n"
+                         " jr ne,%s\n div r3,r4\n",
+                     name, name, name);
     assert_fits_a_terminal(lint(state, "--lint --bus=250,250,250", source, 0)->out);
     assert_fits_a_terminal(lint(state, "--timeline --bus=250,250,250", source, 0)->out);
 }
@@ -114,25 +116,30 @@ static void repeats_and_folklore_are_held_back(void **state)
     assert_int_equal(count_of(box->err, "warning: possible: an earlier load"), 1);
     assert_null(strstr(box->err, "mmult-target"));
     assert_contains(lint(state, "--lint --all-hazards", source, 0)->err, "[mmult-target]");
-    assert_int_equal(count_of(lint(state, "--lint --json", source, 0)->out, "\"id\": \"waw-pending\""), 8);
+    assert_int_equal(
+        count_of(lint(state, "--lint --json", source, 0)->out, "\"id\": \"waw-pending\""), 8);
 }
 
 static void a_broken_budget_fails_the_build(void **state)
 {
-    Sandbox *box = lint(state, "--lint=hazards -o a.o", GPU "; jagas: budget 6\ntop: subq #1,r5\n jr ne,top\n nop\n", 1);
-    assert_contains(box->err, "error: an iteration of this loop takes 7 cycles, and its budget is 6");
+    Sandbox *box = lint(state, "--lint=hazards -o a.o",
+                        GPU "; jagas: budget 6\ntop: subq #1,r5\n jr ne,top\n nop\n", 1);
+    assert_contains(box->err,
+                    "error: an iteration of this loop takes 7 cycles, and its budget is 6");
     assert_null(sandbox_read(box, "a.o", NULL));
 }
 
 static void a_misspelt_allow_is_a_warning(void **state)
 {
-    assert_contains(lint(state, "--lint", GPU " nop ; jagas: allow waw\n", 0)->err, "no hazard or advice is called 'waw'");
+    assert_contains(lint(state, "--lint", GPU " nop ; jagas: allow waw\n", 0)->err,
+                    "no hazard or advice is called 'waw'");
 }
 
 static void json_lists_the_errors_of_a_faulty_source(void **state)
 {
     Sandbox *box = lint(state, "--lint --json", GPU " jr far\n ds.w 16\nfar: mirror r1\n", 1);
-    assert_contains(box->out, "\"id\": \"jr-range\", \"severity\": \"error\", \"certainty\": \"certain\"");
+    assert_contains(box->out,
+                    "\"id\": \"jr-range\", \"severity\": \"error\", \"certainty\": \"certain\"");
     assert_contains(box->out, "\"id\": \"wrong-chip-opcode\"");
     assert_contains(box->out, "\"instructions\": []");
 }
@@ -143,7 +150,8 @@ static void every_id_is_explained(void **state)
     assert_int_equal(sandbox_run(box, "--explain list"), 0);
     const char *list = box->out;
     for (unsigned i = 0; i < FINDING_COUNT + STALL_CAUSE_COUNT; i++) {
-        const char *id = i < FINDING_COUNT ? finding_catalogue[i].name : stall_name((StallCause)(i - FINDING_COUNT));
+        const char *id = i < FINDING_COUNT ? finding_catalogue[i].name
+                                           : stall_name((StallCause)(i - FINDING_COUNT));
         assert_contains(list, id);
         assert_int_equal(sandbox_run(box, "--explain %s", id), 0);
         assert_contains(box->out, "Evidence");

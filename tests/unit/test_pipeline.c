@@ -92,8 +92,8 @@ static void check_listing(Arena *arena, Vector *vector)
         return;
     Machine *machine = machine_new(arena, vector->chip);
     uint32_t end = machine->pc + vector->image.count;
-    const char *source = arena_printf(arena, " .%s\n .org %u\n",
-                                      vector->chip == CHIP_DSP ? "dsp" : "gpu", (unsigned)machine->pc);
+    const char *source = arena_printf(
+        arena, " .%s\n .org %u\n", vector->chip == CHIP_DSP ? "dsp" : "gpu", (unsigned)machine->pc);
     machine_write(machine, machine->pc, vector->image.at, vector->image.count);
     for (; machine->pc < end; machine->pc += risc_size(machine_fetch(machine))) {
         char spelled[RISC_TEXT_SIZE];
