@@ -223,6 +223,8 @@ bool data_ds(Assembler *as)
         return false;
     if (!check_count(as, count, formula.column))
         return false;
+    if (count && as->has_origin && as->section == SECTION_BSS)
+        report_rmac_differs(as, token_column(as->operation), "does not advance an .org in bss");
     if (!section_stores(as))
         listing_show_value(as, (uint32_t)count);
     else if (count && as->size && !strchr("bwl", as->size))

@@ -23,7 +23,7 @@ typedef struct Row {
     uint8_t kind;    /* RowKind */
     uint8_t section; /* SectionId */
     char tag;
-    bool has_value;
+    bool has_address, has_value;
     bool ejects; /* of a subtitle: unless it is the first */
 } Row;
 
@@ -62,6 +62,7 @@ void listing_end_line(Assembler *as)
     Row row = listing->current;
     if (row.section == as->section && row.offset < asm_offset(as))
         row.size = asm_offset(as) - row.offset;
+    row.has_address = row.offset != asm_offset(as);
     listing->in_line = false;
     if (listing->level > 0)
         add_row(as, row);
@@ -75,6 +76,10 @@ void listing_begin_line(Assembler *as, char tag)
     listing_end_line(as);
     const Frame *frame = reader_top(&as->reader);
     const Line *line = &frame->line, *in_file = &as->reader.frames.at[frame->file_frame].line;
+    /* As in rmac, of a call and its expansion only the last row has the number. */
+    Row *last = listing->rows.count ? &listing->rows.at[listing->rows.count - 1] : NULL;
+    if (last && last->kind == ROW_LINE && last->line == in_file->number && listing->level > 0)
+        last->line = 0;
     if (!tag)
         tag = (char)(as->skipping               ? '-'
                      : frame->via == VIA_MACRO  ? '@'
@@ -84,7 +89,7 @@ void listing_begin_line(Assembler *as, char tag)
         .text = frame->transient ? arena_string(as->arena, line->text, line->length) : line->text,
         .file = in_file->file,
         .length = line->length,
-        .line = line == in_file ? line->number : 0,
+        .line = in_file->number,
         .offset = asm_offset(as),
         .section = (uint8_t)as->section,
         .tag = tag,
@@ -138,6 +143,7 @@ void listing_add_step(Assembler *as, uint32_t item, uint32_t offset)
     listing->current.offset = asm_offset(as);
     if (listing->level > 0)
         add_row(as, (Row){.kind = ROW_STEP,
+                          .has_address = true,
                           .value = item,
                           .offset = offset,
                           .size = asm_offset(as) - offset,
@@ -264,7 +270,7 @@ static void write_row(Assembler *as, const Row *row)
         memset(margin, ' ', sizeof margin);
         if (row->line && !done)
             margin[snprintf(margin, ADDRESS_COLUMN, "%5u", row->line % 1000000)] = ' ';
-        if (row->size)
+        if (row->has_address)
             put_hex(margin + ADDRESS_COLUMN, row->offset + done, 8);
         if (stored) {
             put_bytes(as, row, done, margin);

@@ -41,6 +41,9 @@ bool m68k_apply_switches(const char *text, uint32_t *switches)
         uint32_t bits = take_switch(&text);
         if (!bits)
             return false;
+        if (bits >> SWITCH_NULL_BRANCH & 1)
+            *switches = (*switches & ~(1U << SWITCH_FROM_ALL)) |
+                        (on && bits == ALL_SWITCHES ? 1U << SWITCH_FROM_ALL : 0);
         *switches = on ? *switches | bits : *switches & ~bits;
         text += *text == ',';
     }
@@ -155,6 +158,10 @@ void m68k_optimize(Assembler *as, M68kInsn *insn)
     if (row->places[0] == PLACE_BRANCH) {
         if (m68k_switch_on(as, SWITCH_SHORT_BRANCH) && !insn->size)
             shorten_branch(as, insn);
+        else if (as->switches >> SWITCH_FROM_ALL && (insn->size == 's' || insn->size == 'b') &&
+                 value->state == VALUE_PENDING && !(row->opcode & 0x100))
+            report_rmac_differs(as, token_column(as->operation),
+                                "changes the condition of this forward short branch under +oall");
     } else if (row->sizing == SIZING_AT12) {
         if (m68k_switch_on(as, SWITCH_MOVEQ) && insn->size == 'l' && first->mode == EA_IMMEDIATE &&
             second->mode == EA_DN && value_is_number(value) && (uint32_t)value->number + 128 < 256)

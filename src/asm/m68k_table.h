@@ -94,10 +94,12 @@ enum {
     SWITCH_SHORT_BRANCH,
     SWITCH_ZERO_DISPLACEMENT,
     SWITCH_LEA_TO_ADDQ,
-    SWITCH_CLR_TO_MOVEQ = 7,
+    SWITCH_NULL_BRANCH = 6, /* always on, whatever it says */
+    SWITCH_CLR_TO_MOVEQ,
     SWITCH_ADDA_TO_ADDQ,
     SWITCH_ADDA_TO_LEA,
     SWITCH_PC_RELATIVE = 30,
+    SWITCH_FROM_ALL, /* no switch: +oall was the last to set o6 */
 };
 
 static inline bool m68k_switch_on(const Assembler *as, unsigned number)
