@@ -1,0 +1,160 @@
+/* Rewrites of jumps. */
+#include "opt/edit.h"
+#include "opt/layout.h"
+#include "opt/liveness.h"
+#include "opt/passes.h"
+
+unsigned jumps_opposite(unsigned condition)
+{
+    unsigned tests = condition & 15;
+    if (tests == 1 || tests == 2)
+        return condition ^ 3;
+    return tests == 4 || tests == 8 ? condition ^ 12 : CONDITION_ALWAYS;
+}
+
+/* Whether a jr could be aimed at a piece: the plan can name only instructions of the source. */
+static bool is_near_target(const Code *code, const Piece *from, uint32_t to)
+{
+    const Piece *target = code_piece(code, to);
+    return target->block == from->block && code->flow->sites.at[target->first].starts;
+}
+
+static bool jump_to_jr(Code *code, Place place)
+{
+    const Piece *piece = code_piece(code, place.piece);
+    const Op *load = &piece->ops.at[place.index];
+    uint32_t jump = piece_jump(piece);
+    if (!code_allows(code, RULE_JUMP_TO_JR) || load->target != piece_taken(piece)->to ||
+        !op_is_pure(load) || simplify_next_user(code, piece, place.index) != jump ||
+        liveness_before(code, piece, jump + 1).regs & load->writes)
+        return false;
+    Piece *edited = edit_piece(code, place.piece);
+    Op *op = &edited->ops.at[jump];
+    uint32_t site = op->site;
+    op_rewrite(op, (RiscInsn){RISC_JR, 0, op->insn.dst, 0});
+    code_remove_op(edited, place.index);
+    return simplify_commit(code, place.piece, RULE_JUMP_TO_JR, site);
+}
+
+static bool jr_to_jump(Code *code, Place place)
+{
+    const Piece *piece = code_piece(code, place.piece);
+    for (uint8_t n = 0; n < 32 && code_allows(code, RULE_JR_TO_JUMP); n++) {
+        if (place.constants->regs[n] != constant_address(piece_taken(piece)->to))
+            continue;
+        Op *op = &edit_piece(code, place.piece)->ops.at[place.index];
+        op_rewrite(op, (RiscInsn){RISC_JUMP, n, op->insn.dst, 0});
+        op->traits &= (uint16_t)~OP_SYMBOLIC;
+        return simplify_commit(code, place.piece, RULE_JR_TO_JUMP, op->site);
+    }
+    return false;
+}
+
+bool jumps_exchange(Code *code, Place place)
+{
+    const Piece *piece = code_piece(code, place.piece);
+    const Edge *taken = piece_taken(piece);
+    if (!taken || !is_near_target(code, piece, taken->to))
+        return false;
+    RiscOp op = piece->ops.at[place.index].insn.op;
+    return op == RISC_MOVEI ? jump_to_jr(code, place) : op == RISC_JR && jr_to_jump(code, place);
+}
+
+/* A piece that does nothing but go elsewhere. */
+static bool is_bare_jump(const Piece *piece)
+{
+    return piece->kind == PIECE_OPEN && piece->ops.count == 1 && piece_jump(piece) == 0 &&
+           !piece_falls(piece);
+}
+
+static bool jump_to_jump(Code *code, uint32_t index)
+{
+    Piece *piece = code_piece(code, index);
+    Edge *taken = piece_taken(piece);
+    Piece *middle = code_piece(code, taken->to);
+    const Edge *onward = is_bare_jump(middle) ? piece_taken(middle) : NULL;
+    if (piece->ops.at[piece_jump(piece)].insn.op != RISC_JR || !onward || onward->to == taken->to ||
+        !is_near_target(code, piece, onward->to))
+        return false;
+    taken->to = onward->to;
+    middle->weight -= taken->weight < middle->weight ? taken->weight : middle->weight - 1;
+    return true;
+}
+
+static uint32_t piece_behind(const Code *code, uint32_t index)
+{
+    const IndexList *pieces = &code->spans[code_piece(code, index)->block].pieces;
+    uint32_t position = code_position(code, index);
+    return position + 1 < pieces->count ? pieces->at[position + 1] : NO_INDEX;
+}
+
+/* The first jump takes over the second, whose piece is left empty on the other path. */
+static bool jump_over_jump(Code *code, uint32_t index)
+{
+    Piece *piece = code_piece(code, index);
+    Edge *fall = piece_fall(piece), *taken = piece_taken(piece);
+    Piece *middle = fall ? code_piece(code, fall->to) : NULL;
+    Op *jump = &piece->ops.at[piece_jump(piece)];
+    unsigned opposite = jumps_opposite(jump->insn.dst);
+    if (!middle || !is_bare_jump(middle) || middle->entry || middle->in.count != 1 ||
+        !piece_taken(middle) || opposite == CONDITION_ALWAYS ||
+        piece_behind(code, fall->to) != taken->to)
+        return false;
+    Op far = middle->ops.at[0];
+    if (!piece_has_empty_slot(piece) && jump[1].writes & far.reads)
+        return false;
+    far.insn.dst = (uint8_t)opposite;
+    op_rewrite(&far, far.insn);
+    *jump = far;
+    Edge skip = *taken;
+    *taken = (Edge){middle->out.at[0].to, true, -1, fall->weight};
+    fall->weight = middle->weight = skip.weight;
+    middle->ops.count = 0;
+    middle->out.at[0] = (Edge){skip.to, false, -1, skip.weight};
+    return true;
+}
+
+static bool jump_to_next(Code *code, uint32_t index)
+{
+    Piece *piece = code_piece(code, index);
+    uint32_t to = piece_taken(piece)->to;
+    if (piece_behind(code, index) != to)
+        return false;
+    code_remove_op(piece, piece_jump(piece));
+    piece->out.count = 0;
+    code_add_edge(code, index, to, false, piece->weight);
+    return true;
+}
+
+void jumps_straighten(Code *code)
+{
+    static const struct {
+        Rule rule;
+        bool (*apply)(Code *code, uint32_t index);
+    } rewrites[] = {{RULE_JUMP_OVER_JUMP, jump_over_jump},
+                    {RULE_JUMP_TO_JUMP, jump_to_jump},
+                    {RULE_JUMP_TO_NEXT, jump_to_next}};
+    Snapshot before = {0};
+    snapshot_take(&before, code);
+    for (size_t i = 0; i < COUNT_OF(rewrites); i++) {
+        for (uint32_t index = 0; code_allows(code, rewrites[i].rule) && index < code->pieces.count;
+             index++) {
+            const Piece *piece = code_piece(code, index);
+            if (piece->kind != PIECE_OPEN || !piece_taken(piece))
+                continue;
+            uint32_t site = piece->ops.at[piece_jump(piece)].site;
+            uint64_t cost = code->cost, weight = piece_taken(piece)->weight;
+            uint32_t size = layout_total(code);
+            if (!rewrites[i].apply(code, index))
+                continue;
+            if (code_refresh(code)) {
+                code_note(code, rewrites[i].rule, site, cost, weight,
+                          (int32_t)(layout_total(code) - size));
+                snapshot_take(&before, code);
+            } else {
+                snapshot_restore(&before, code);
+            }
+        }
+    }
+    snapshot_free(&before);
+}

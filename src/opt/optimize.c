@@ -1,0 +1,175 @@
+/* The order of the passes, and the loop with the checker: what it does not confirm is frozen, and
+ * the rest is optimized again. */
+#include "opt/optimize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/check.h"
+#include "opt/liveness.h"
+#include "opt/passes.h"
+
+enum {
+    MOST_ATTEMPTS = 5,
+    FIRST_RADIUS = 2, /* words that are frozen on each side of a refused basic block */
+};
+
+/* Steps of the model, by level. The default takes about a quarter of a second. */
+static const uint64_t budgets[] = {0, 2000000, 4000000, 40000000};
+
+/* An addq that became addqt to pass a test, and came to rest where it need not have. */
+static void restore_quick_steps(Code *code, const Snapshot *before)
+{
+    VEC_EACH(Piece, piece, code->pieces) {
+        VEC_EACH(Op, op, piece->ops) {
+            if (op->home != NO_INDEX && !op->flags_live &&
+                (op->insn.op == RISC_ADDQT || op->insn.op == RISC_SUBQT)) {
+                RiscInsn insn = op->insn;
+                insn.op = before->ops[op->home][op->rank].insn.op;
+                op_rewrite(op, insn);
+            }
+        }
+    }
+}
+
+/* Returns the pieces whose order is proven best. */
+static IndexList schedule(Code *code, uint64_t budget)
+{
+    Snapshot before = {0};
+    code_take_order_as_given(code);
+    code_refresh(code);
+    snapshot_take(&before, code);
+    search_schedule(code, budget);
+    IndexList proven = exhaust_small_pieces(code, budget / 8);
+    liveness_compute(code);
+    restore_quick_steps(code, &before);
+    if (!code_refresh(code) || code->cost > before.code.cost) {
+        snapshot_restore(&before, code);
+        proven.count = 0;
+    }
+    changes_note_schedule(code, &before);
+    snapshot_free(&before);
+    return proven;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const Change *a = left, *b = right;
+    if (a->item != b->item)
+        return a->item < b->item ? -1 : 1;
+    int order = strcmp(a->rule, b->rule);
+    return order ? order : a->cycles != b->cycles ? a->cycles - b->cycles : a->bytes - b->bytes;
+}
+
+static void list_holds(Arena *arena, const Flow *flow, const uint8_t *freezes, Optimized *result)
+{
+    Hold *last = NULL;
+    for (uint32_t i = 0; i < flow->program->items.count; i++) {
+        if (flow->program->items.at[i].kind != ITEM_INSN)
+            continue;
+        Freeze freeze = freezes[flow->item_sites[i]];
+        if (freeze != FREEZE_NONE && !(last && last->id == freeze_name(freeze)))
+            VEC_PUSH(arena, result->holds,
+                     (Hold){i, i, freeze_name(freeze), freeze_reason(freeze)});
+        last = freeze == FREEZE_NONE ? NULL : &result->holds.at[result->holds.count - 1];
+        if (last)
+            last->end = i + 1;
+    }
+}
+
+static void list_changes(Arena *arena, const Code *code, IndexList proven, Optimized *result)
+{
+    VEC_EACH(const Change, change, code->changes)
+        VEC_PUSH(arena, result->changes, *change);
+    VEC_EACH(const Offer, offer, code->offers)
+        VEC_PUSH(arena, result->offers, *offer);
+    if (result->changes.count)
+        qsort(result->changes.at, result->changes.count, sizeof(Change), compare_changes);
+    VEC_EACH(const uint32_t, index, proven) {
+        const Piece *piece = code_piece(code, *index);
+        if (piece->end > piece->first)
+            VEC_PUSH(arena, result->optimal, code->flow->sites.at[piece->first].item);
+    }
+}
+
+/* One run of all the passes. The result's program is still the source's. */
+static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *options,
+                         const uint8_t *given, uint64_t budget)
+{
+    Arena scratch = {0};
+    Optimized result = {.program = flow->program};
+    uint8_t *freezes = arena_copy(&scratch, given, flow->sites.count);
+    Code *code = code_build(&scratch, flow, options, freezes);
+    list_holds(arena, flow, freezes, &result);
+    if (code_refresh(code)) {
+        uint64_t cost = code->cost;
+        jumps_straighten(code);
+        simplify_code(code);
+        memo_apply(code);
+        if (options->level > 1)
+            landings_add(code);
+        IndexList proven = schedule(code, budget);
+        if (code->cost <= cost) {
+            result.plan = emit_plan(arena, code);
+            list_changes(arena, code, proven, &result);
+        }
+    }
+    arena_free(&scratch);
+    return result;
+}
+
+/* Freezes the basic block of a refused item and `radius` words on each side. */
+static void freeze_around(const Flow *flow, uint8_t *freezes, uint32_t item, uint32_t radius)
+{
+    uint32_t first = 0, end = flow->sites.count;
+    if (item != NO_INDEX) {
+        uint32_t site = flow->item_sites[item], node = flow->sites.at[site].node;
+        const FlowNode *around = node == NO_INDEX ? NULL : &flow->nodes.at[node];
+        uint32_t low = around ? around->sites.at[0] : site;
+        uint32_t high = (around ? around->sites.at[around->sites.count - 1] : site) + 1 + radius;
+        first = low > radius ? low - radius : 0;
+        end = high < end ? high : end;
+    }
+    for (uint32_t site = first; site < end; site++)
+        if (freezes[site] == FREEZE_NONE && flow->sites.at[site].starts)
+            freezes[site] = FREEZE_UNPROVEN;
+}
+
+Optimized optimize(Arena *arena, const Program *program, const OptOptions *options,
+                   Reassemble *reassemble, void *context)
+{
+    Arena scratch = {0};
+    const Flow *flow = flow_analyse(&scratch, program);
+    uint8_t *freezes = ARENA_NEW(&scratch, uint8_t, flow->sites.count);
+    for (uint32_t site = 0; site < flow->sites.count; site++)
+        freezes[site] = flow->sites.at[site].freeze;
+
+    OptOptions settings = *options;
+    CheckOptions promise = {options->level, options->level > 2 ? options->max_size : 0};
+    Optimized result;
+    uint32_t refusals = 0;
+    for (uint32_t attempt = 0;; attempt++) {
+        result = propose(arena, flow, &settings, freezes, budgets[settings.level] >> (attempt > 0));
+        if (!result.plan)
+            break;
+        result.program = reassemble(context, result.plan);
+        /* The source may choose its statements by addresses; at level 1 its labels stay. */
+        if (!result.program && settings.level > 1) {
+            settings.level--;
+            continue;
+        }
+        Verdict verdict = {0};
+        if (result.program)
+            verdict = check_program(&scratch, program, result.program, &promise);
+        if (result.program && !verdict.refusals.count)
+            break;
+        refusals += verdict.refusals.count;
+        VEC_EACH(const Refusal, refusal, verdict.refusals)
+            freeze_around(flow, freezes, refusal->item, FIRST_RADIUS << 2 * attempt);
+        if (!result.program || attempt + 1 >= MOST_ATTEMPTS)
+            freeze_around(flow, freezes, NO_INDEX, 0);
+    }
+    result.refusals = refusals;
+    arena_free(&scratch);
+    return result;
+}

@@ -1,0 +1,115 @@
+/* Offers every instruction to the rewrites that make code smaller. */
+#include "opt/edit.h"
+#include "opt/liveness.h"
+#include "opt/passes.h"
+#include "opt/reorder.h"
+
+enum { ROUNDS = 3 };
+
+bool simplify_commit(Code *code, uint32_t piece, Rule rule, uint32_t site)
+{
+    uint64_t cost = code->cost;
+    uint32_t size = code_piece(code, piece)->size;
+    /* Fewer words are worth a stall that the scheduler has yet to cover. */
+    if (!reorder_commit(code, piece, (int64_t)code_piece(code, piece)->weight / 16))
+        return false;
+    code_note(code, rule, site, cost, code_piece(code, piece)->weight,
+              (int32_t)(code_piece(code, piece)->size - size));
+    liveness_compute(code);
+    return true;
+}
+
+uint32_t simplify_next_user(const Code *code, const Piece *piece, uint32_t index)
+{
+    const Op *op = &piece->ops.at[index];
+    for (uint32_t i = index + 1; i < piece->ops.count; i++) {
+        if (piece->ops.at[i].reads & op->writes)
+            return i;
+        if (!op_commutes(&code->facts, op, &piece->ops.at[i]))
+            break;
+    }
+    return NO_INDEX;
+}
+
+bool simplify_is_fresh(const Piece *piece, uint32_t index, RegSet regs)
+{
+    for (uint32_t i = 0; i < index; i++)
+        regs &= ~piece->ops.at[i].writes;
+    return !regs;
+}
+
+static bool drop_dead(Code *code, Place place)
+{
+    const Piece *piece = code_piece(code, place.piece);
+    Op op = piece->ops.at[place.index];
+    if (!code_allows(code, RULE_DEAD_CODE) || !op_is_pure(&op) || op.changes ||
+        op.insn.op == RISC_NOP || liveness_before(code, piece, place.index + 1).regs & op.writes)
+        return false;
+    bool like_guard = !(op.writes & ~op.reads) && (!op.writes || op.insn.src == op.insn.dst);
+    if (like_guard && !simplify_is_fresh(piece, place.index, op.reads))
+        return false;
+    code_remove_op(edit_piece(code, place.piece), place.index);
+    return simplify_commit(code, place.piece, RULE_DEAD_CODE, op.site);
+}
+
+static bool propagate_copy(Code *code, Place place)
+{
+    const Piece *piece = code_piece(code, place.piece);
+    Op copy = piece->ops.at[place.index];
+    if (!code_allows(code, RULE_PROPAGATE_COPY) || copy.insn.op != RISC_MOVE || !op_is_pure(&copy))
+        return false;
+    uint32_t index = simplify_next_user(code, piece, place.index);
+    if (index == NO_INDEX)
+        return false;
+    Op user = piece->ops.at[index];
+    RiscInsn insn = user.insn;
+    unsigned effects = risc_info(insn)->effects;
+    if (effects & EFFECT_RS && !(effects & EFFECT_OTHER_S) && insn.src == copy.insn.dst)
+        insn.src = copy.insn.src;
+    if (effects & EFFECT_RD && !(effects & EFFECT_WD) && insn.dst == copy.insn.dst)
+        insn.dst = copy.insn.src;
+    op_rewrite(&user, insn);
+    if (user.reads & copy.writes || user.traits & OP_GUARD ||
+        liveness_before(code, piece, index + 1).regs & copy.writes & ~user.writes)
+        return false;
+    Piece *edited = edit_piece(code, place.piece);
+    edited->ops.at[index] = user;
+    code_remove_op(edited, place.index);
+    return simplify_commit(code, place.piece, RULE_PROPAGATE_COPY, copy.site);
+}
+
+static bool simplify_piece(Code *code, Constants *starts, uint32_t index)
+{
+    bool changed = false;
+    edit_focus_piece(code, index);
+    for (uint32_t i = 0; i < code_piece(code, index)->ops.count;) {
+        const Piece *piece = code_piece(code, index);
+        Constants constants = constants_before(code, starts, index, i);
+        Place place = {index, i, &constants};
+        RegSet writes = piece->ops.at[i].writes;
+        RegSet unread = writes & ~liveness_at_end(code, piece).regs;
+        if (drop_dead(code, place) || peephole_apply(code, place) || propagate_copy(code, place) ||
+            jumps_exchange(code, place)) {
+            constants_forget(code, starts, unread);
+            changed = true;
+        } else {
+            i++;
+        }
+    }
+    return changed;
+}
+
+void simplify_code(Code *code)
+{
+    bool changed = code->options->level > 1;
+    for (int round = 0; changed && round < ROUNDS; round++) {
+        Arena scratch = {0};
+        Constants *starts = constants_compute(&scratch, code);
+        changed = false;
+        for (uint32_t block = 0; block < code->flow->program->blocks.count; block++)
+            VEC_EACH(const uint32_t, index, code->spans[block].pieces)
+                if (code_piece(code, *index)->kind == PIECE_OPEN)
+                    changed |= simplify_piece(code, starts, *index);
+        arena_free(&scratch);
+    }
+}
