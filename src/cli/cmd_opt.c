@@ -1,4 +1,4 @@
-/* The options that choose what the optimizer does. The driver runs it when its result is needed. */
+/* The options that choose what the optimizer does. */
 #include <errno.h>
 #include <string.h>
 
@@ -63,10 +63,9 @@ static const char *set_profile(Driver *driver, void *state, const char *value)
 static CommandRole prepare(Driver *driver, void *state)
 {
     const OptCommand *command = state;
-    (void)driver;
-    return command->list_rules ? COMMAND_STANDALONE
-           : command->profile  ? COMMAND_STEP
-                               : COMMAND_IDLE;
+    if (command->list_rules)
+        return COMMAND_STANDALONE;
+    return driver->opt.level || command->profile ? COMMAND_STEP : COMMAND_IDLE;
 }
 
 static void list_rules(FILE *out)
@@ -108,7 +107,10 @@ static int run(Driver *driver, void *state)
         list_rules(driver->out);
         return STATUS_OK;
     }
-    return read_profile(driver, command->profile);
+    int status = command->profile ? read_profile(driver, command->profile) : STATUS_OK;
+    if (status == STATUS_OK && driver->opt.level)
+        driver_optimized(driver);
+    return status;
 }
 
 static const LongOption options[] = {

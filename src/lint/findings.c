@@ -170,7 +170,7 @@ Findings findings_collect(Arena *arena, const Cycles *cycles)
                  .interruptible = ARENA_NEW(arena, uint8_t, flow->sites.count),
                  .visits = ARENA_NEW(arena, uint32_t, flow->nodes.count)};
     check_interrupts(&lint);
-    check_layout(&lint);
+    lint_check_layout(&lint);
     check_instructions(&lint);
     check_advice(&lint);
     VEC_EACH(const Hint, hint, lint.program->hints)

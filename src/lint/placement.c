@@ -99,7 +99,7 @@ static void check_block(Lint *lint, const Block *block)
     }
 }
 
-void check_layout(Lint *lint)
+void lint_check_layout(Lint *lint)
 {
     VEC_EACH(const Block, block, lint->program->blocks)
         check_block(lint, block);
