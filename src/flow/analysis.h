@@ -48,8 +48,9 @@ typedef struct Analysis {
     } unions[256]; /* the latest results */
     VEC(Cell) cells;
     ChipFacts chips[CHIP_COUNT];
-    bool unsettled; /* a fact that holds everywhere has changed */
-    bool recording; /* the states are final: note what they imply */
+    uint32_t code_touches; /* counts the instructions found to be data, again or not */
+    bool unsettled;        /* a fact that holds everywhere has changed */
+    bool recording;        /* the states are final: note what they imply */
 } Analysis;
 
 static inline Site *site_at(const Analysis *analysis, uint32_t site)

@@ -189,6 +189,7 @@ void sites_freeze(Analysis *analysis, uint32_t first, uint32_t end, Freeze why)
                              ? analysis->flow->item_sites[site_at(analysis, site)->item]
                              : site;
         Site *at = site_at(analysis, start);
+        analysis->code_touches += why == FREEZE_DATA && at->starts;
         if (at->freeze != FREEZE_NONE && at->freeze <= why)
             continue;
         at->freeze = (uint8_t)why;
@@ -199,7 +200,9 @@ void sites_freeze(Analysis *analysis, uint32_t first, uint32_t end, Freeze why)
 void sites_freeze_block(Analysis *analysis, uint32_t block, Freeze why)
 {
     uint32_t end = sites_end(analysis, block);
-    if (site_at(analysis, end)->freeze == FREEZE_NONE) {
+    Freeze held = site_at(analysis, end)->freeze;
+    analysis->code_touches += why == FREEZE_DATA;
+    if (held == FREEZE_NONE || why < held) {
         sites_freeze(analysis, sites_first(analysis, block), end + 1, why);
         sites_pin(analysis, end);
     }

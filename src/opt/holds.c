@@ -7,6 +7,7 @@
 enum {
     WINDOW = 40,        /* instructions that are kept behind a load; no bus is that slow */
     PHRASE_WINDOW = 16, /* behind a storep, which reads HIDATA as it goes out */
+    PATCH_WINDOW = 6,   /* behind a store into code: the prefetch may hold the old words */
     LEAD_IN = 3,        /* in front of a divide or an mmult: they set the pipeline's state */
 };
 
@@ -69,9 +70,12 @@ static void pass_site(Finder *finder, Ahead *ahead, uint32_t site, bool slot)
                           : ahead->youth[n] && flying >> n & 1 ? ahead->youth[n] - 1
                                                                : 0;
     }
+    bool patches = op->traits & OP_STORE && finder->flow->sites.at[site].access.may_be_code;
+    if (patches)
+        freeze(finder, site, FREEZE_HAZARD);
     if (ahead->settling || op->traits & OP_BARRIER || risc_info(op->insn)->width == 8)
         freeze(finder, site, op->insn.op == RISC_MMULT ? FREEZE_HAZARD : FREEZE_CONTROL);
-    uint8_t settling = settling_after(op);
+    uint8_t settling = patches ? PATCH_WINDOW : settling_after(op);
     ahead->settling = ahead->settling > settling ? ahead->settling - 1 : settling;
 }
 

@@ -95,7 +95,7 @@ static bool is_among(const IndexList *pieces, uint32_t first, uint32_t last, uin
     return false;
 }
 
-/* Whether control that enters at the first position goes forward to the last, and no other way. */
+/* Whether control that enters at the first position comes to the last, and no other way. */
 static bool is_closed_region(const Code *code, const IndexList *pieces, uint32_t first,
                              uint32_t last)
 {
@@ -105,10 +105,10 @@ static bool is_closed_region(const Code *code, const IndexList *pieces, uint32_t
             (i < last && (piece->leaves || !piece->out.count)))
             return false;
         for (uint32_t k = 0; i > first && k < piece->in.count; k++)
-            if (!is_among(pieces, first, i - 1, piece->in.at[k]))
+            if (!is_among(pieces, first, last - 1, piece->in.at[k]))
                 return false;
         for (uint32_t k = 0; i < last && k < piece->out.count; k++)
-            if (!is_among(pieces, i + 1, last, piece->out.at[k].to))
+            if (!is_among(pieces, first + 1, last, piece->out.at[k].to))
                 return false;
     }
     return true;
@@ -122,8 +122,7 @@ static void find_twins(Code *code, const IndexList *pieces)
         for (uint32_t arms = 1; arms < last && arms <= MOST_ARM_PIECES && piece->twin == NO_INDEX;
              arms++) {
             uint32_t first = last - arms - 1;
-            if (code_piece(code, pieces->at[first])->out.count > 1 &&
-                is_closed_region(code, pieces, first, last))
+            if (is_closed_region(code, pieces, first, last))
                 piece->twin = pieces->at[first];
         }
     }

@@ -187,7 +187,7 @@ bool motion_cross_arms(Code *code, Motion motion, uint32_t join)
     bool up = motion.piece == join;
     Op op = piece->ops.at[motion.index];
     if (!(op_is_pure(&op) || (is_plain_load(&op) && up && !piece->polls)) ||
-        (op.uses | op.changes) & STATE_FLAGS ||
+        op.uses & STATE_FLAGS || risc_info(op.insn)->sets == SETS_DISPUTED ||
         !(up ? reorder_reaches_start : reorder_reaches_end)(code, piece, motion.index))
         return false;
     uint32_t first = code_position(code, head) + 1;
@@ -195,11 +195,16 @@ bool motion_cross_arms(Code *code, Motion motion, uint32_t join)
         VEC_EACH(const Op, other, code_piece(code, order[i])->ops)
             if (!(up ? op_commutes(&code->facts, other, &op)
                      : op_commutes(&code->facts, &op, other)) ||
-                (other->traits & OP_STORE && op.traits & OP_LOAD))
+                (op.traits & OP_LOAD &&
+                 (other->traits & OP_STORE || code_piece(code, order[i])->polls)))
                 return false;
+    bool flags = op.changes & STATE_FLAGS;
     for (uint32_t i = first; order[i] != join; i++)
-        edit_piece(code, order[i]); /* for its liveness */
+        if (!reorder_settle(code, edit_piece(code, order[i]),
+                            flags ? up : liveness_at_end(code, code_piece(code, order[i])).flags))
+            return edit_cancel(code);
     code_remove_op(edit_piece(code, motion.piece), motion.index);
     (up ? arrive_at_end : arrive_at_start)(code, up ? head : join, op, motion.depth);
-    return commit(code, &(Party){{head}, {0}, 1}, &(Party){{join}, {0}, 1}, -1, motion.allowance);
+    return commit(code, &(Party){{head}, {0}, 1}, &(Party){{join}, {0}, 1}, flags ? up : -1,
+                  motion.allowance);
 }

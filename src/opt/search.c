@@ -124,8 +124,8 @@ static void try_nop(Search *search, uint32_t index, int64_t allowed)
 static uint32_t join_of(const Code *code, uint32_t index)
 {
     const Piece *piece = code_piece(code, index);
-    for (int hops = 0; hops < 6 && piece->out.count; hops++) {
-        uint32_t next = piece->out.at[piece->out.count - 1].to;
+    for (int hops = 0; hops < 8 && piece->out.count; hops++) {
+        uint32_t next = piece->out.at[0].to;
         piece = code_piece(code, next);
         if (piece->twin == index)
             return next;
