@@ -16,7 +16,7 @@ typedef enum { KIND_HAZARD, KIND_ADVICE, KIND_BUDGET } FindingKind;
 
 /* How sure the lint is. Reports call the first two "possible". */
 typedef enum {
-    UNCONFIRMED, /* rumoured, or never seen on the netlist simulation: a note, shown on request */
+    UNCONFIRMED, /* rumoured, not seen on the netlist simulation, or far-fetched: only a note */
     POSSIBLE,    /* it depends on an address, a path or the bus, or the sources disagree */
     CERTAIN,     /* it goes wrong whenever these instructions run in this order */
 } Certainty;

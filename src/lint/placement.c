@@ -66,21 +66,44 @@ static void check_slot(Lint *lint, uint32_t jump)
     }
 }
 
-static void check_external_jump(Lint *lint, uint32_t jump)
+static void check_external_jump(Lint *lint, uint32_t jump, Certainty certainty)
 {
     const Program *program = lint->program;
     uint32_t slot = next_filled(program, jump), address = program->items.at[jump].address;
     bool padded = holds_nop(program, slot) && (program->items.at[slot].size > 2 ||
                                                holds_nop(program, next_filled(program, slot)));
     if (address % 4 || !padded)
-        lint_report(lint, FINDING_JUMP_EXTERNAL, POSSIBLE, jump, "a jump outside local RAM, %s",
+        lint_report(lint, FINDING_JUMP_EXTERNAL, certainty, jump, "a jump outside local RAM, %s",
                     address % 4 ? "and not at a multiple of 4" : "without two nops after it");
+}
+
+static Chip other_chip(Chip chip)
+{
+    return chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU;
+}
+
+/* Code in the other processor's RAM is more likely meant for that one than to run over the bus. */
+static bool check_origin(Lint *lint, const Block *block)
+{
+    Chip other = other_chip(block->chip);
+    if (!block->has_origin || !chip_in_ram(other, block->address))
+        return false;
+    for (uint32_t i = block->first; i < block->end; i++) {
+        if (lint->program->items.at[i].kind == ITEM_INSN) {
+            lint_report(lint, FINDING_WRONG_CHIP_ORIGIN, POSSIBLE, i,
+                        "this is %s code, but its origin is in the %s's RAM",
+                        chip_maps[block->chip].name, chip_maps[other].name);
+            break;
+        }
+    }
+    return true;
 }
 
 static void check_block(Lint *lint, const Block *block)
 {
     const ChipMap *map = &chip_maps[block->chip];
     uint32_t limit = block->has_origin ? map->ram_end : block->address + map->ram_end - map->ram;
+    bool misplaced = check_origin(lint, block);
     bool overflows = !block_is_external(block) && block->address + block->size > limit;
     for (uint32_t i = block->first; i < block->end; i++) {
         const Item *item = &lint->program->items.at[i];
@@ -95,7 +118,7 @@ static void check_block(Lint *lint, const Block *block)
             continue;
         check_slot(lint, i);
         if (block_is_external(block))
-            check_external_jump(lint, i);
+            check_external_jump(lint, i, misplaced ? UNCONFIRMED : POSSIBLE);
     }
 }
 
@@ -132,7 +155,7 @@ static void check_size(Lint *lint, const Site *site)
 
 static void check_control(Lint *lint, const Site *site)
 {
-    const ChipMap *other = &chip_maps[site_chip(lint, site) == CHIP_GPU ? CHIP_DSP : CHIP_GPU];
+    const ChipMap *other = &chip_maps[other_chip(site_chip(lint, site))];
     Value address = site->access.address;
     if (site_accesses(site, UNIT_STORE, CONTROL_FLAGS) && site->d.ones & FLAGS_DMAEN)
         lint_report(lint, FINDING_DMAEN, CERTAIN, site->item, "this sets DMAEN, which %s",
@@ -151,7 +174,7 @@ static void check_control(Lint *lint, const Site *site)
 static void check_target(Lint *lint, Place place, const Site *site)
 {
     VEC_EACH(const FlowEdge, edge, lint->flow->nodes.at[place.node].in) {
-        if (edge->kind == EDGE_FALL)
+        if (edge->kind == EDGE_FALL || edge_is_guess(lint->flow, edge))
             continue;
         Finding *finding = lint_report(lint, FINDING_MMULT_TARGET, UNCONFIRMED, site->item,
                                        "a jump lands on this mmult");

@@ -7,6 +7,7 @@
 enum {
     QUOTIENT_REQUESTED = 16, /* cycles after the div; it lands in the next */
     EXTERNAL_WINDOW = 40,    /* the bus sets no limit; this is as far as a load is followed */
+    QUIET_LOAD = 17,         /* on a quiet bus, even an indexed one has landed by then */
     INDEXED_SERVED = 3,
 };
 
@@ -15,7 +16,9 @@ static void report(Lint *lint, const Ahead *ahead, const Site *site, FindingId i
 {
     if (!site->starts)
         return;
-    if (certainty == CERTAIN && ahead->doubtful)
+    if (ahead->guessed)
+        certainty = UNCONFIRMED;
+    else if (certainty == CERTAIN && ahead->doubtful)
         certainty = POSSIBLE;
     Finding *finding = lint_report(lint, id, certainty, site->item, "%s", message);
     lint_relate(lint, finding, ahead->source->item,
@@ -123,8 +126,8 @@ static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
            ahead->elapsed - ahead->bus_wait / 2 <= QUOTIENT_REQUESTED;
 }
 
-/* Ahead.memo behind a load: an interlock has passed, which on the netlist simulation waits for it.
- */
+/* Ahead.memo behind a load: a store has issued, or a later load has been read. On the netlist
+ * simulation both wait for it. */
 enum { LOAD_OUTSTANDING, LOAD_INTERLOCKED };
 
 static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
@@ -135,8 +138,14 @@ static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
         return CERTAIN;
     if (ahead->memo == LOAD_INTERLOCKED)
         return UNCONFIRMED;
+    /* Two loads from the same kind of memory land in order. */
     if (site_unit(site) == UNIT_LOAD)
-        return access_is_external(&site->access) ? UNCONFIRMED : POSSIBLE;
+        return access_is_local(&site->access) ||
+                       (access_is_external(access) && site->access.may_be_local)
+                   ? POSSIBLE
+                   : UNCONFIRMED;
+    if (!access_is_external(access) && ahead->elapsed > QUIET_LOAD)
+        return UNCONFIRMED;
     return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic
                ? CERTAIN
                : POSSIBLE;
@@ -153,13 +162,16 @@ static bool after_load(Lint *lint, Ahead *ahead, const Site *site)
         return false;
     }
     if (stores_written(ahead, site) && !local)
-        report_early_store(lint, ahead, site, ahead->memo ? UNCONFIRMED : POSSIBLE);
+        report_early_store(lint, ahead, site,
+                           ahead->memo || !access_is_external(&load->access) ? UNCONFIRMED
+                                                                             : POSSIBLE);
     else if (risc_reads(site->insn) & ahead->written)
         return false;
     if (site->insn.op == RISC_MMULT && !local && ahead->memo == LOAD_OUTSTANDING)
         report(lint, ahead, site, FINDING_MMULT_STALL, POSSIBLE,
                "a load can land during this mmult, which then skips an element");
-    if (site_unit(site) == UNIT_STORE)
+    if (site_unit(site) == UNIT_STORE ||
+        (risc_reads(site->insn) & ahead->loose && !access_is_external(&load->access)))
         ahead->memo = LOAD_INTERLOCKED;
     return true;
 }
@@ -192,6 +204,13 @@ static bool after_product(Lint *lint, Ahead *ahead, const Site *site)
 /* Ahead.memo behind a store to FLAGS. */
 enum { FLAGS_STORED, FLAGS_SET_AGAIN };
 
+/* A value that was loaded from FLAGS keeps the bank, unless that bit has been set or cleared. */
+static bool may_change_bank(const Site *store)
+{
+    bool chosen = (store->d.ones | store->d.zeros) & FLAGS_REGPAGE;
+    return store->may_switch && (chosen || !(store->d.traits & TRAIT_NO_ENABLE));
+}
+
 static bool after_flags_store(Lint *lint, Ahead *ahead, const Site *site)
 {
     const Site *store = ahead->source;
@@ -202,10 +221,12 @@ static bool after_flags_store(Lint *lint, Ahead *ahead, const Site *site)
                "this uses the flags before the store to FLAGS has taken effect");
         return false;
     }
-    if (store->may_switch && risc_reads(site->insn) | risc_writes(site->insn)) {
+    if (may_change_bank(store) && risc_reads(site->insn) | risc_writes(site->insn)) {
         bool in_time = ahead->elapsed > cycles_to_serve(store);
         report(lint, ahead, site, FINDING_FLAGS_STORE,
-               store->switches && !in_time ? certainty : POSSIBLE,
+               store->switches && !in_time                            ? certainty
+               : store->switches || !(store->d.zeros & FLAGS_REGPAGE) ? POSSIBLE
+                                                                      : UNCONFIRMED,
                store->switches ? "this uses a register before the switch of banks has settled"
                                : "if that store switches banks, this uses a register too soon");
         return false;
@@ -216,15 +237,13 @@ static bool after_flags_store(Lint *lint, Ahead *ahead, const Site *site)
 }
 
 static void report_before_mmult(Lint *lint, const Behind *behind, const Site *site, FindingId id,
-                                const char *message)
+                                Certainty certainty, const char *message)
 {
-    Finding *finding = lint_report(lint, id, id == FINDING_MMULT_STALL ? POSSIBLE : CERTAIN,
-                                   behind->source->item, "%s", message);
+    Finding *finding = lint_report(lint, id, certainty, behind->source->item, "%s", message);
     lint_relate(lint, finding, site->item,
                 arena_printf(lint->arena, "the %s", site_mnemonic(site)));
 }
 
-/* Behind.seen is a move straight before the mmult: with an ALU result it takes both ports. */
 static bool before_mmult(Lint *lint, Behind *behind, const Site *site)
 {
     if (!site)
@@ -232,18 +251,16 @@ static bool before_mmult(Lint *lint, Behind *behind, const Site *site)
     bool adjacent = behind->distance == 1;
     bool lands_late = site_is_alu_write(site) || site_unit(site) == UNIT_LOAD;
     if (adjacent && site->insn.op == RISC_MMULT)
-        report_before_mmult(lint, behind, site, FINDING_MMULT_MMULT,
+        report_before_mmult(lint, behind, site, FINDING_MMULT_MMULT, CERTAIN,
                             "two mmults in a row hang the processor");
     if (adjacent && risc_is_access(site->insn))
-        report_before_mmult(lint, behind, site, FINDING_MMULT_AFTER_MEM,
+        report_before_mmult(lint, behind, site, FINDING_MMULT_AFTER_MEM, CERTAIN,
                             "mmult must not follow a load or store directly");
     if (risc_is_indexed(site->insn) ||
-        (lands_late && (adjacent ? !(risc_writes(site->insn) & behind->tracked)
-                                 : behind->distance == 2 && behind->seen)))
-        report_before_mmult(lint, behind, site, FINDING_MMULT_STALL,
-                            "this mmult is made to wait, and then skips an element");
-    if (adjacent && site_unit(site) == UNIT_MOVE)
-        behind->seen = site;
+        (adjacent && lands_late && !(risc_writes(site->insn) & behind->tracked)))
+        report_before_mmult(lint, behind, site, FINDING_MMULT_STALL, POSSIBLE,
+                            "a product of this mmult is made to wait, and an element is skipped");
+
     return behind->distance < INDEXED_SERVED && site->insn.op != RISC_MMULT &&
            site->insn.op != RISC_MOVEI;
 }

@@ -68,9 +68,42 @@ static uint32_t jump_index(const FlowNode *node)
     return index;
 }
 
+bool edge_is_guess(const Flow *flow, const FlowEdge *edge)
+{
+    const FlowNode *node = &flow->nodes.at[edge->from];
+    if (edge->kind == EDGE_FALL || node->jump == NO_INDEX)
+        return false;
+    const Site *jump = &flow->sites.at[node->jump];
+    if (jump->insn.op == RISC_JR)
+        return false;
+    unsigned targets = node->out.count - jump_is_conditional(jump->insn);
+    return jump->s.traits & TRAIT_OFFSET || (targets > 1 && !(jump->s.traits & TRAIT_PLACED));
+}
+
+/* Whether the edge needs a result of zero from an instruction that cannot give one. */
+static bool is_ruled_out(const Flow *flow, const FlowNode *node, const FlowEdge *edge)
+{
+    if (node->jump == NO_INDEX)
+        return false;
+    RiscInsn jump = flow->sites.at[node->jump].insn;
+    if (risc_flags_read(jump) != FLAG_Z ||
+        risc_condition_holds(jump.dst, FLAG_Z) != (edge->kind != EDGE_FALL))
+        return false;
+    for (uint32_t i = jump_index(node); i-- > 0;) {
+        const Site *site = &flow->sites.at[node->sites.at[i]];
+        if (!(risc_info(site->insn)->sets & FLAG_ALL))
+            continue;
+        if (!site_is_alu_write(site))
+            return false;
+        Value result = value_operate(flow_chip(flow, node->jump), site->insn, site->s, site->d);
+        return result.low || result.ones;
+    }
+    return false;
+}
+
 /* Two conditional jumps may test the same thing, and a computed jump has fewer targets than the
  * analysis can rule out. */
-static void take_edge(Ahead *ahead, const FlowNode *node, const FlowEdge *edge)
+static void take_edge(const Flow *flow, Ahead *ahead, const FlowNode *node, const FlowEdge *edge)
 {
     unsigned falls = 0;
     VEC_EACH(const FlowEdge, other, node->out)
@@ -78,6 +111,8 @@ static void take_edge(Ahead *ahead, const FlowNode *node, const FlowEdge *edge)
     ahead->branches += falls && node->out.count > 1;
     ahead->doubtful |=
         ahead->branches > 1 || (edge->kind == EDGE_JUMP && node->out.count > falls + 1);
+    ahead->doubtful |= is_ruled_out(flow, node, edge);
+    ahead->guessed |= edge_is_guess(flow, edge) && edge->to != ahead->resume;
     ahead->jumped = edge->kind != EDGE_FALL;
     if (edge->kind == EDGE_CALL || edge->kind == EDGE_RETURN)
         ahead->resume = edge->kind == EDGE_CALL ? node->resume : NO_INDEX;
@@ -97,7 +132,7 @@ static void continue_ahead(Walk *walk, Ahead *ahead, uint32_t index, uint32_t fr
         forked = true;
         if (!run_sites(walk, &branch, node, jump, end, edge->kind != EDGE_FALL))
             continue;
-        take_edge(&branch, node, edge);
+        take_edge(walk->lint->flow, &branch, node, edge);
         continue_ahead(walk, &branch, edge->to, 0);
     }
     if (!forked)
@@ -143,13 +178,16 @@ static void continue_behind(Walk *walk, Behind behind, Place place)
     while (place.index--)
         if (!step_behind(walk, &behind, place_site(lint, place)))
             return;
-    if (lint->flow->sites.at[node->sites.at[0]].entry || !node->in.count) {
+    bool unseen = lint->flow->sites.at[node->sites.at[0]].entry || !node->in.count;
+    VEC_EACH(const FlowEdge, edge, node->in)
+        unseen |= edge_is_guess(lint->flow, edge);
+    if (unseen) {
         Behind outside = behind;
         walk->visit(lint, &outside, NULL);
     }
     VEC_EACH(const FlowEdge, edge, node->in) {
         const FlowNode *before = &lint->flow->nodes.at[edge->from];
-        if (lint->visits[edge->from] == lint->walk ||
+        if (lint->visits[edge->from] == lint->walk || edge_is_guess(lint->flow, edge) ||
             (edge->kind == EDGE_CALL && behind.resume != NO_INDEX &&
              before->resume != behind.resume))
             continue;

@@ -65,6 +65,10 @@ static inline const Site *place_site(const Lint *lint, Place place)
     return &lint->flow->sites.at[lint->flow->nodes.at[place.node].sites.at[place.index]];
 }
 
+/* The analysis gives a jump through a value that it has lost track of every target that it cannot
+ * rule out. Most of those edges are never taken. */
+bool edge_is_guess(const Flow *flow, const FlowEdge *edge);
+
 /* One path on from an instruction, as far as the one being visited. Each branch has its own copy.
  */
 typedef struct Ahead {
@@ -78,6 +82,7 @@ typedef struct Ahead {
     bool bus_used;     /* an access since the source may be external */
     bool elastic;      /* a wait before this instruction has an unknown length */
     bool doubtful;     /* the path may not exist, or the bank may have changed */
+    bool guessed;      /* it has taken an edge that is a guess */
     bool jumped;       /* this instruction is the target of a taken jump */
     unsigned memo;     /* the visitor's own; starts at 0 */
 

@@ -137,7 +137,7 @@ static void observe_idle(Observer *observer, const Pipeline *p, const Word *word
         else
             race_with_writer(observer, p, RACE_STORE_DATA, observer->word.written);
     }
-    if (idle == IDLE_PRODUCT || (idle == IDLE_WAITING && word->traits & IS_MMULT))
+    if (idle == IDLE_PRODUCT)
         for (unsigned cause = 0; cause < STALL_CAUSE_COUNT; cause++)
             if (causes & BIT(cause))
                 note_race(observer, RACE_PRODUCT, watch->blame[cause].culprit);

@@ -36,7 +36,7 @@ typedef enum {
     RACE_STORE_PORTS, /* an indexed store that finds no port to read its data through */
     RACE_DIVIDER,     /* a div that leaves the divider no idle cycle */
     RACE_REMAINDER,   /* a load that is served during a divide: a hazard if it reads REMAIN */
-    RACE_PRODUCT,     /* an mmult that waits, or one of whose products does */
+    RACE_PRODUCT,     /* an mmult, one of whose products waits */
     RACE_COUNT
 } Race;
 
