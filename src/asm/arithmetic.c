@@ -138,6 +138,7 @@ static bool combine_sections(Assembler *as, const Term *term, Value *left, const
     } else if (additive && left->section == SECTION_NONE) {
         left->section = right->section;
         left->anchor = right->anchor;
+        left->from_here = right->from_here;
     } else if (additive && right->section != SECTION_NONE) {
         if (term->operation == '+')
             return refuse(as, term, "two addresses that the linker moves cannot be added");

@@ -10,10 +10,13 @@
 #include "source/reader.h"
 
 enum {
-    MAX_SECTION_BYTES = 64 << 20, /* of text, and of data */
-    MAX_RECORDS = 2000000,        /* of names, and of each kind of thing that is kept for the end */
+    MAX_RECORDS = 2000000, /* of names, and of each kind of thing that is kept for the end */
     MAX_ERRORS = 100,
 };
+
+#ifndef MAX_SECTION_BYTES
+#define MAX_SECTION_BYTES (64 << 20) /* of text, and of data */
+#endif
 
 typedef enum { MODE_68000, MODE_GPU, MODE_DSP, MODE_OBJECTS } Mode;
 

@@ -16,6 +16,7 @@ static Value here(Assembler *as, const Term *term)
 {
     Value value = section_here(as);
     value.trace = record_here_trace(as);
+    value.from_here = as->has_base;
     if (term->operation == '$') {
         value.number = asm_offset(as);
         if (as->has_origin)

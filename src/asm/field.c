@@ -133,6 +133,8 @@ static void store_data(Assembler *as, const Field *field, const Value *value, ui
     case FIELD_LONG:
         big_endian_write(bytes, value->number, 4);
         field_relocate(as, field, value, 0, column);
+        if (value->from_here && value->section != SECTION_NONE)
+            report_rmac_differs(as, column, "leaves the .org out of '*' and '$' in 68000 code");
         break;
     case FIELD_SWAPPED_LONG:
         store_swapped(as, field, value, column);

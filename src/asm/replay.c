@@ -6,6 +6,7 @@
 #include "asm/record.h"
 #include "asm/refs.h"
 #include "asm/report.h"
+#include "asm/risc_field.h"
 #include "asm/risc_statement.h"
 #include "asm/section.h"
 
@@ -29,20 +30,13 @@ static void differ(Assembler *as)
     report_fatal(as, 1, "plan", "the source does not assemble as it did before");
 }
 
-static bool has_operand(RiscInsn insn)
-{
-    RiscForm form = risc_info(insn)->form;
-    return (form >= FORM_Q0_31 && form <= FORM_IMMEDIATE) || form == FORM_JR ||
-           form == FORM_LOAD_OFFSET || form == FORM_STORE_OFFSET;
-}
-
 static bool note_step(Replay *replay, const Step *step)
 {
     uint32_t items = replay->plan->source->items.count;
     if (step->origin != NO_INDEX && step->origin >= items)
         return false;
     if (step->kind == STEP_EXPRESSION) {
-        if (step->origin == NO_INDEX || !has_operand(step->insn))
+        if (step->origin == NO_INDEX || !risc_field_takes_value(step->insn))
             return false;
         replay->operands[step->origin].wanted = true;
     } else if (step->kind == STEP_TARGET) {

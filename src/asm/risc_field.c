@@ -3,6 +3,13 @@
 #include "asm/report.h"
 #include "asm/section.h"
 
+bool risc_field_takes_value(RiscInsn insn)
+{
+    RiscForm form = risc_info(insn)->form;
+    return (form >= FORM_Q0_31 && form <= FORM_IMMEDIATE) || form == FORM_JR ||
+           form == FORM_LOAD_OFFSET || form == FORM_STORE_OFFSET;
+}
+
 RiscOp risc_field_access_op(bool stores, RiscForm form, unsigned base)
 {
     bool second = base == 15;
@@ -89,13 +96,14 @@ bool risc_field_resolve_register(Assembler *as, const Field *field, const Formul
                          symbol->name->text);
         return required;
     }
-    RiscInsn insn = read_insn(as, field);
-    if (field->kind == FIELD_RISC_OFFSET)
+    if (required) { /* an earlier fixup may have changed the opcode, which therefore stays */
+        uint8_t *word = word_of(as, field);
+        unsigned shift = field->kind == FIELD_RISC_SOURCE ? 5 : 0;
+        big_endian_write(word, big_endian_read(word, 2) | number << shift, 2);
+    } else {
+        RiscInsn insn = read_insn(as, field);
         change_addressing(&insn, FORM_LOAD_INDEX, (unsigned)number);
-    else if (field->kind == FIELD_RISC_SOURCE)
-        insn.src = (uint8_t)number;
-    else
-        insn.dst = (uint8_t)number;
-    write_insn(as, field, insn);
+        write_insn(as, field, insn);
+    }
     return true;
 }

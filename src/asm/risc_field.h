@@ -4,6 +4,8 @@
 
 #include "asm/field.h"
 
+/* Whether an expression gives one of its operands. */
+bool risc_field_takes_value(RiscInsn insn);
 void risc_field_store(Assembler *as, const Field *field, const Value *value, uint32_t column);
 
 /* After the last line: deals with a field that takes a register named by a later .equr. False if it

@@ -237,7 +237,6 @@ static void fill_late_registers(Assembler *as, const Parsed *parsed, uint32_t of
             continue; /* the plan has the register's number */
         Field field = field_at(as, which == SOURCE ? FIELD_RISC_SOURCE : FIELD_RISC_DESTINATION,
                                USE_OPERAND, offset);
-        field.op = parsed->insn.op;
         field_fill(as, &field, &name);
     }
 }

@@ -23,6 +23,7 @@ typedef struct Value {
     uint8_t state;       /* ValueState */
     uint8_t section;     /* SectionId */
     bool is_real;
+    bool from_here; /* it is counted from `*` or `$`, after a 68000 .org */
     bool distorted; /* more than a constant has been applied to its external */
 } Value;
 

@@ -131,8 +131,9 @@ static void write_error_file(Driver *driver, const Invocation *invocation)
     Diagnostics printed = {.arena = driver->arena, .stream = stream ? stream : driver->err};
     VEC_EACH(const Diagnostic, diagnostic, held->list)
         diag_add(&printed, diagnostic);
-    if (stream)
-        fclose(stream);
+    held->stream = driver->err;
+    if (stream && fclose(stream) != 0)
+        diag_report(held, SEVERITY_ERROR, "output", NULL, "cannot write '%s'", path);
 }
 
 static int finish(Driver *driver, int status)
@@ -165,10 +166,10 @@ static int run(Driver *driver, int argc, const char *const *argv)
 
     if (invocation.error_file)
         driver->diagnostics->stream = NULL;
-    status = finish(driver, assemble_and_run(driver, &invocation));
+    status = assemble_and_run(driver, &invocation);
     if (invocation.error_file)
         write_error_file(driver, &invocation);
-    return status;
+    return finish(driver, status);
 }
 
 int cli_main(int argc, const char *const *argv, FILE *in, FILE *out, FILE *err)

@@ -11,9 +11,12 @@
 enum {
     MAX_NESTING = 4096,
     LINE_COST = 16,
-    BASE_ALLOWANCE = 64000000,
     ALLOWANCE_PER_BYTE = 100, /* of the source files, each counted once */
 };
+
+#ifndef BASE_ALLOWANCE
+#define BASE_ALLOWANCE 64000000
+#endif
 
 typedef struct Frame {
     LocationVia via;
