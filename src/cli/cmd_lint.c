@@ -141,6 +141,8 @@ static void print_text(Driver *driver, const LintState *lint, const LintReport *
         report_timeline(report, &text);
     else if (lint->part == PART_ALL)
         report_listing(report, &text);
+ if (lint->part != PART_HAZARDS && report->findings.count)
+ fputc('\n', driver->out);
 }
 
 static int run(Driver *driver, void *state)

@@ -181,7 +181,7 @@ static void advise_invariants(Lint *lint, const TimedLoop *loop, const FlowLoop 
         return;
     Finding *finding = lint_report(
         lint, FINDING_LOOP_INVARIANT, POSSIBLE, found.best,
-        "the same value in every iteration; hoisting %s would save about %u of %u cycles",
+        "this value never changes in this loop; hoisting %s would save about %u of %u cycles",
         found.gain > found.best_gain ? "it and others" : "it", found.gain, (unsigned)loop->cycles);
     finding->gain = found.gain;
     if (found.best != loop->head)

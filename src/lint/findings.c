@@ -44,25 +44,41 @@ static bool falls_into(const FlowNode *node, uint32_t next)
     return false;
 }
 
+/* Leaves `watch` at the end of the node, with its jump not taken. */
+static void check_timing(Lint *lint, uint32_t index, Watch *watch)
+{
+    const FlowNode *node = &lint->flow->nodes.at[index];
+    Watch before = *watch;
+    for (Place place = {index, 0}; place.index < node->sites.count; place.index++) {
+        const Site *site = place_site(lint, place);
+        if (place.index && node->sites.at[place.index - 1] != node->jump)
+            before = *watch;
+        if (site->starts)
+            check_scoreboard(lint, place, &before);
+        Issue issue;
+        stepper_step(watch, lint->flow, site, false, &issue);
+    }
+}
+
+/* Which writes collide depends on what is in flight, so a node is timed both as the code above
+ * leaves the pipeline and as a jump does, which is nearly always idle. */
 static void check_instructions(Lint *lint)
 {
     const Flow *flow = lint->flow;
-    Watch watch, before;
+    Watch fallen, jumped;
     for (Place place = {0}; place.node < flow->nodes.count; place.node++) {
         const FlowNode *node = &flow->nodes.at[place.node];
+        stepper_start(&jumped, flow, &flow->sites.at[node->sites.at[0]], lint->cycles->bus);
         if (!place.node || !falls_into(node - 1, place.node))
-            stepper_start(&watch, flow, &flow->sites.at[node->sites.at[0]], lint->cycles->bus);
+            fallen = jumped;
+        else if (node->in.count > 1)
+            check_timing(lint, place.node, &jumped);
+        check_timing(lint, place.node, &fallen);
         for (place.index = 0; place.index < node->sites.count; place.index++) {
-            const Site *site = place_site(lint, place);
-            if (!place.index || node->sites.at[place.index - 1] != node->jump)
-                before = watch;
-            if (site->starts) {
+            if (place_site(lint, place)->starts) {
                 check_placement(lint, place);
-                check_scoreboard(lint, place, &before);
                 check_hidden_state(lint, place);
             }
-            Issue issue;
-            stepper_step(&watch, flow, site, false, &issue);
         }
     }
 }

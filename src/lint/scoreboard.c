@@ -11,11 +11,10 @@ enum {
     INDEXED_SERVED = 3,
 };
 
-static void report(Lint *lint, const Ahead *ahead, const Site *site, FindingId id,
+static Finding *report(Lint *lint, const Ahead *ahead, const Site *site, FindingId id,
                    Certainty certainty, const char *message)
 {
-    if (!site->starts)
-        return;
+    
     if (ahead->guessed)
         certainty = UNCONFIRMED;
     else if (certainty == CERTAIN && ahead->doubtful)
@@ -25,6 +24,7 @@ static void report(Lint *lint, const Ahead *ahead, const Site *site, FindingId i
                 arena_printf(lint->arena, "the %s, %u cycle%s earlier",
                              site_mnemonic(ahead->source), ahead->elapsed,
                              text_plural(ahead->elapsed)));
+ return finding;
 }
 
 /* The register that the source writes, as the visited instruction would name it. */
@@ -38,11 +38,13 @@ static void report_overwrite(Lint *lint, const Ahead *ahead, const Site *site, C
     const Site *source = ahead->source;
     bool unknown = site_unit(source) == UNIT_LOAD && source->access.may_be_local &&
                    source->access.may_be_external && certainty != CERTAIN;
-    report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
+    Finding *finding = report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
            arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
                         site_mnemonic(source), certainty == CERTAIN ? "will" : "can",
                         written_name(lint, ahead), site_mnemonic(site),
                         unknown ? ", if it is external" : ""));
+    if (unknown)
+        finding->diagnostic.fix = arena_printf(lint->arena, "read the register first, or promise `; jagas: local r%u` at the load", risc_base(source->insn));
 }
 
 static bool is_indexed_store(const Site *site)
@@ -71,8 +73,10 @@ static unsigned cycles_to_serve(const Site *site)
 /* Cycles from its issue until its own result lands, at best. */
 static unsigned cycles_to_land(const Site *site)
 {
-    if (site_unit(site) == UNIT_LOAD)
-        return cycles_to_serve(site) + 1;
+    if (site->insn.op == RISC_MMULT)
+ return EXTERNAL_WINDOW; /* its products wait for the register, as no other writer does */
+ if (site_unit(site) == UNIT_LOAD)
+ return cycles_to_serve(site) + 1;
     return site_unit(site) == UNIT_MOVE ? 1 : 2;
 }
 
@@ -92,13 +96,17 @@ static void check_store_ports(Lint *lint, const Ahead *ahead, const Site *site)
                "if the bus puts this store 16 cycles after the div, it stores the wrong value");
 }
 
+/* Ahead.memo behind a div: only the first write that overtakes it is reported. */
+enum { QUOTIENT_OVERTAKEN = 1 };
+
 static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
 {
     bool pending = ahead->elapsed <= QUOTIENT_REQUESTED;
     bool reads = risc_reads(site->insn) & ahead->written;
     Certainty certainty = ahead->elastic ? POSSIBLE : CERTAIN;
-    if (pending && site_overwrites(site) & ahead->written)
-        report_overwrite(lint, ahead, site,
+    bool overwrites = pending && site_overwrites(site) & ahead->written;
+ if (overwrites && ahead->memo != QUOTIENT_OVERTAKEN)
+ report_overwrite(lint, ahead, site,
                          ahead->elapsed + cycles_to_land(site) <= QUOTIENT_REQUESTED ? certainty
                                                                                      : POSSIBLE);
     if (ahead->elapsed < QUOTIENT_REQUESTED && stores_written(ahead, site))
@@ -110,7 +118,7 @@ static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
         report(lint, ahead, site, FINDING_DIV_REMAINDER, certainty,
                "this loads the remainder before the divide has ended");
     if (site->insn.op == RISC_MMULT && pending &&
-        ahead->elapsed + ahead->issue.work > QUOTIENT_REQUESTED + 2)
+        (overwrites || ahead->elapsed + ahead->issue.work > QUOTIENT_REQUESTED + 2))
         report(lint, ahead, site, FINDING_MMULT_STALL, POSSIBLE,
                "a quotient lands during this mmult, which then skips an element");
     if (site->insn.op == RISC_DIV) {
@@ -120,15 +128,26 @@ static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
                    "this div starts as the last one's quotient lands, and goes wrong");
         return false;
     }
-    if (pending && site_overwrites(site) & ahead->written)
-        ahead->written = 0;
+    if (overwrites)
+ ahead->memo = QUOTIENT_OVERTAKEN;
     return (!reads || stores_written(ahead, site)) &&
            ahead->elapsed - ahead->bus_wait / 2 <= QUOTIENT_REQUESTED;
 }
 
-/* Ahead.memo behind a load: a store has issued, or a later load has been read. On the netlist
- * simulation both wait for it. */
-enum { LOAD_OUTSTANDING, LOAD_INTERLOCKED };
+/* Ahead.memo behind a load counts towards an interlock that waits for it on the netlist simulation:
+ * a store, the use of a later load's result, or two more loads from the same place. */
+enum { LOAD_INTERLOCKED = 2 };
+
+static void count_interlocks(Ahead *ahead, const Site *site)
+{
+    const Site *load = ahead->source;
+    if (site_unit(site) == UNIT_STORE ||
+        (risc_reads(site->insn) & ahead->loose && !access_is_external(&load->access)))
+        ahead->memo = LOAD_INTERLOCKED;
+    else if (site_unit(site) == UNIT_LOAD && risc_base(site->insn) == risc_base(load->insn) &&
+             !access_is_local(&site->access) && ahead->memo < LOAD_INTERLOCKED)
+        ahead->memo++;
+}
 
 static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
 {
@@ -146,7 +165,7 @@ static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
                    : UNCONFIRMED;
     if (!access_is_external(access) && ahead->elapsed > QUIET_LOAD)
         return UNCONFIRMED;
-    return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic
+    return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic && site->insn.op != RISC_MMULT
                ? CERTAIN
                : POSSIBLE;
 }
@@ -157,22 +176,22 @@ static bool after_load(Lint *lint, Ahead *ahead, const Site *site)
     bool local = access_is_local(&load->access);
     if (ahead->elapsed > (local ? cycles_to_serve(load) : EXTERNAL_WINDOW))
         return false;
-    if (site_overwrites(site) & ahead->written) {
-        report_overwrite(lint, ahead, site, overwrite_certainty(ahead, site));
+    if (site->insn.op == RISC_DIV && site_accesses(load, UNIT_LOAD, CONTROL_DIVIDE))
+        report(lint, ahead, site, FINDING_DIV_REMAINDER, POSSIBLE, "this div starts before the load of the last remainder is served")
+            ->diagnostic.fix = "read the remainder's register before the div";
+    if (site_overwrites(site) & ahead->written) { report_overwrite(lint, ahead, site, overwrite_certainty(ahead, site));
         return false;
     }
     if (stores_written(ahead, site) && !local)
         report_early_store(lint, ahead, site,
-                           ahead->memo || !access_is_external(&load->access) ? UNCONFIRMED
+                           ahead->memo == LOAD_INTERLOCKED || !access_is_external(&load->access) ? UNCONFIRMED
                                                                              : POSSIBLE);
     else if (risc_reads(site->insn) & ahead->written)
         return false;
-    if (site->insn.op == RISC_MMULT && !local && ahead->memo == LOAD_OUTSTANDING)
+    if (site->insn.op == RISC_MMULT && !local && ahead->memo != LOAD_INTERLOCKED)
         report(lint, ahead, site, FINDING_MMULT_STALL, POSSIBLE,
                "a load can land during this mmult, which then skips an element");
-    if (site_unit(site) == UNIT_STORE ||
-        (risc_reads(site->insn) & ahead->loose && !access_is_external(&load->access)))
-        ahead->memo = LOAD_INTERLOCKED;
+    count_interlocks(ahead, site);
     return true;
 }
 

@@ -35,7 +35,7 @@ static bool step_ahead(Walk *walk, Ahead *ahead, const Site *site, bool taken)
     if (ahead->started) {
         ahead->distance++;
         ahead->elapsed += ahead->issue.cycles;
-        if (!ahead->visit(walk->lint, ahead, site))
+        if (!site->starts || !ahead->visit(walk->lint, ahead, site))
             return false;
         note_waits(ahead, site);
         ahead->doubtful |= site->may_switch && !site->switches;
