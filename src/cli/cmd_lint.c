@@ -116,6 +116,18 @@ static const Cycles *measure(Driver *driver, const Program *program)
     return cycles_measure(driver->arena, flow_analyse(driver->arena, program), driver->bus);
 }
 
+static void compare_with_optimizer(Driver *driver, LintReport *report)
+{
+    const Program *other =
+        driver->opt.level ? driver->source->program : driver_optimized(driver)->program;
+    const Cycles *cycles =
+        other == report->cycles->program ? report->cycles : measure(driver, other);
+    if (driver->opt.level)
+        report->original = cycles;
+    else
+        report->optimized = cycles;
+}
+
 /* A misspelt id would silence nothing, and the user would never learn why. */
 static void check_allowed_ids(Driver *driver)
 {
@@ -141,8 +153,8 @@ static void print_text(Driver *driver, const LintState *lint, const LintReport *
         report_timeline(report, &text);
     else if (lint->part == PART_ALL)
         report_listing(report, &text);
- if (lint->part != PART_HAZARDS && report->findings.count)
- fputc('\n', driver->out);
+    if (lint->part != PART_HAZARDS && report->findings.count)
+        fputc('\n', driver->out);
 }
 
 static int run(Driver *driver, void *state)
@@ -156,6 +168,8 @@ static int run(Driver *driver, void *state)
                          .show_unconfirmed = lint->all_hazards};
     report.findings = findings_collect(driver->arena, report.cycles);
     report_find_hotspots(&report);
+    if (!lint->no_estimate && lint->part != PART_HAZARDS)
+        compare_with_optimizer(driver, &report);
     check_allowed_ids(driver);
 
     if (driver->json)

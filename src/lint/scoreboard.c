@@ -12,9 +12,9 @@ enum {
 };
 
 static Finding *report(Lint *lint, const Ahead *ahead, const Site *site, FindingId id,
-                   Certainty certainty, const char *message)
+                       Certainty certainty, const char *message)
 {
-    
+
     if (ahead->guessed)
         certainty = UNCONFIRMED;
     else if (certainty == CERTAIN && ahead->doubtful)
@@ -24,7 +24,7 @@ static Finding *report(Lint *lint, const Ahead *ahead, const Site *site, Finding
                 arena_printf(lint->arena, "the %s, %u cycle%s earlier",
                              site_mnemonic(ahead->source), ahead->elapsed,
                              text_plural(ahead->elapsed)));
- return finding;
+    return finding;
 }
 
 /* The register that the source writes, as the visited instruction would name it. */
@@ -38,13 +38,16 @@ static void report_overwrite(Lint *lint, const Ahead *ahead, const Site *site, C
     const Site *source = ahead->source;
     bool unknown = site_unit(source) == UNIT_LOAD && source->access.may_be_local &&
                    source->access.may_be_external && certainty != CERTAIN;
-    Finding *finding = report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
-           arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
-                        site_mnemonic(source), certainty == CERTAIN ? "will" : "can",
-                        written_name(lint, ahead), site_mnemonic(site),
-                        unknown ? ", if it is external" : ""));
+    Finding *finding =
+        report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
+               arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
+                            site_mnemonic(source), certainty == CERTAIN ? "will" : "can",
+                            written_name(lint, ahead), site_mnemonic(site),
+                            unknown ? ", if it is external" : ""));
     if (unknown)
-        finding->diagnostic.fix = arena_printf(lint->arena, "read the register first, or promise `; jagas: local r%u` at the load", risc_base(source->insn));
+        finding->diagnostic.fix = arena_printf(
+            lint->arena, "read the register first, or promise `; jagas: local r%u` at the load",
+            risc_base(source->insn));
 }
 
 static bool is_indexed_store(const Site *site)
@@ -74,9 +77,9 @@ static unsigned cycles_to_serve(const Site *site)
 static unsigned cycles_to_land(const Site *site)
 {
     if (site->insn.op == RISC_MMULT)
- return EXTERNAL_WINDOW; /* its products wait for the register, as no other writer does */
- if (site_unit(site) == UNIT_LOAD)
- return cycles_to_serve(site) + 1;
+        return EXTERNAL_WINDOW; /* its products wait for the register, as no other writer does */
+    if (site_unit(site) == UNIT_LOAD)
+        return cycles_to_serve(site) + 1;
     return site_unit(site) == UNIT_MOVE ? 1 : 2;
 }
 
@@ -105,8 +108,8 @@ static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
     bool reads = risc_reads(site->insn) & ahead->written;
     Certainty certainty = ahead->elastic ? POSSIBLE : CERTAIN;
     bool overwrites = pending && site_overwrites(site) & ahead->written;
- if (overwrites && ahead->memo != QUOTIENT_OVERTAKEN)
- report_overwrite(lint, ahead, site,
+    if (overwrites && ahead->memo != QUOTIENT_OVERTAKEN)
+        report_overwrite(lint, ahead, site,
                          ahead->elapsed + cycles_to_land(site) <= QUOTIENT_REQUESTED ? certainty
                                                                                      : POSSIBLE);
     if (ahead->elapsed < QUOTIENT_REQUESTED && stores_written(ahead, site))
@@ -129,7 +132,7 @@ static bool after_div(Lint *lint, Ahead *ahead, const Site *site)
         return false;
     }
     if (overwrites)
- ahead->memo = QUOTIENT_OVERTAKEN;
+        ahead->memo = QUOTIENT_OVERTAKEN;
     return (!reads || stores_written(ahead, site)) &&
            ahead->elapsed - ahead->bus_wait / 2 <= QUOTIENT_REQUESTED;
 }
@@ -165,7 +168,8 @@ static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
                    : UNCONFIRMED;
     if (!access_is_external(access) && ahead->elapsed > QUIET_LOAD)
         return UNCONFIRMED;
-    return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic && site->insn.op != RISC_MMULT
+    return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic &&
+                   site->insn.op != RISC_MMULT
                ? CERTAIN
                : POSSIBLE;
 }
@@ -177,15 +181,18 @@ static bool after_load(Lint *lint, Ahead *ahead, const Site *site)
     if (ahead->elapsed > (local ? cycles_to_serve(load) : EXTERNAL_WINDOW))
         return false;
     if (site->insn.op == RISC_DIV && site_accesses(load, UNIT_LOAD, CONTROL_DIVIDE))
-        report(lint, ahead, site, FINDING_DIV_REMAINDER, POSSIBLE, "this div starts before the load of the last remainder is served")
+        report(lint, ahead, site, FINDING_DIV_REMAINDER, POSSIBLE,
+               "this div starts before the load of the last remainder is served")
             ->diagnostic.fix = "read the remainder's register before the div";
-    if (site_overwrites(site) & ahead->written) { report_overwrite(lint, ahead, site, overwrite_certainty(ahead, site));
+    if (site_overwrites(site) & ahead->written) {
+        report_overwrite(lint, ahead, site, overwrite_certainty(ahead, site));
         return false;
     }
     if (stores_written(ahead, site) && !local)
         report_early_store(lint, ahead, site,
-                           ahead->memo == LOAD_INTERLOCKED || !access_is_external(&load->access) ? UNCONFIRMED
-                                                                             : POSSIBLE);
+                           ahead->memo == LOAD_INTERLOCKED || !access_is_external(&load->access)
+                               ? UNCONFIRMED
+                               : POSSIBLE);
     else if (risc_reads(site->insn) & ahead->written)
         return false;
     if (site->insn.op == RISC_MMULT && !local && ahead->memo != LOAD_INTERLOCKED)

@@ -119,7 +119,7 @@ typedef bool VisitBehind(Lint *lint, Behind *behind, const Site *site);
 void walk_behind(Lint *lint, Place from, RegSet tracked, void *context, VisitBehind *visit);
 
 /* The checks. Those that take a Place are called for every instruction of every node. */
-void lint_check_layout(Lint *lint);                                      /* placement.c */
+void lint_check_layout(Lint *lint);                                 /* placement.c */
 void check_placement(Lint *lint, Place place);                      /* placement.c */
 void check_scoreboard(Lint *lint, Place place, const Watch *watch); /* scoreboard.c */
 void check_hidden_state(Lint *lint, Place place);                   /* hidden.c */

@@ -126,12 +126,13 @@ HOT Word leftover_of(Word word)
     return word;
 }
 
-HOT bool reads(const Word *word, uint8_t tag)
+/* These tests give 0 or 1 and are joined with |, since a branch on each would be mispredicted. */
+HOT unsigned reads(const Word *word, uint8_t tag)
 {
     return (word->source == tag) | (word->destination == tag);
 }
 
-HOT bool lacks_port(uint8_t landing, const Word *word)
+HOT unsigned lacks_port(uint8_t landing, const Word *word)
 {
     uint8_t second = word->traits & IS_MOVE ? word->written : word->destination;
     return ((word->traits & NEEDS_BOTH_PORTS) != 0) & (landing != 0) & (landing != word->source) &
@@ -143,7 +144,7 @@ HOT bool divider_is_busy(const Pipeline *p)
     return p->divide_left > 1 || p->delayed_quotient;
 }
 
-HOT bool bus_is_busy(const Pipeline *p, unsigned traits)
+HOT unsigned bus_is_busy(const Pipeline *p, unsigned traits)
 {
     int loads = (p->loads[0] != 0) + (p->loads[1] != 0) - p->retiring;
     return traits & IS_ACCESS && (p->gate || loads > (traits & IS_STORE ? 0 : 1));
@@ -157,7 +158,7 @@ HOT bool waits(const Pipeline *p, const Word *word)
     if (!p->background)
         return wait;
     return wait | reads(word, p->quotient) | reads(word, p->loads[0]) | reads(word, p->loads[1]) |
-           (word->traits & IS_DIV && divider_is_busy(p)) | bus_is_busy(p, word->traits);
+           bus_is_busy(p, word->traits) | (word->traits & IS_DIV && divider_is_busy(p));
 }
 
 HOT void advance_bus(Pipeline *p)
@@ -241,7 +242,7 @@ static void advance_background(Pipeline *p, unsigned request, uint8_t tag, Obser
 HOT void advance(Pipeline *p, unsigned request, uint8_t tag, Observer *observer)
 {
     bool served = p->access_left == 1;
-    uint8_t load = served & (p->access_kind == ACCESS_LOAD) ? p->access : 0;
+    uint8_t load = (served & (p->access_kind == ACCESS_LOAD)) ? p->access : 0;
     int writes = (p->alu != 0) + (tag != 0) + (load != 0);
     if (p->background | (writes == 3) | (served & (p->access_kind >= ACCESS_EXTERNAL))) {
         advance_background(p, request, tag, observer);

@@ -50,6 +50,7 @@ static void lists_stalls_loops_and_jumps(void **state)
     assert_contains(box->out, "^ looping, 12 divide: r2 from div, line 6");
     assert_contains(box->out, "^ 1 flags: subq, line 7");
     assert_contains(box->out, "not taken: 2");
+    assert_contains(box->out, "--opt ");
     assert_string_equal(box->err, "");
     assert_null(sandbox_read(box, "a.o", NULL));
 }
@@ -63,6 +64,14 @@ static void parts_can_be_left_out(void **state)
     assert_string_equal(lint(state, "--lint=hazards", looping, 0)->out, "");
     lint(state, "--lint=other", looping, 2);
     lint(state, "--all-hazards", looping, 2);
+}
+
+static void with_opt_it_times_the_optimized_code(void **state)
+{
+    Sandbox *box = lint(state, "--lint --opt --json",
+                        GPU " add r1,r2\n add r2,r3\n addqt #1,r4\n jump (r9)\n nop\n", 0);
+    assert_contains(box->out, "\"original\": {\"cycles\": 6,");
+    assert_null(strstr(box->out, "\"totals\": {\"cycles\": 6,"));
 }
 
 static void draws_a_timeline(void **state)
@@ -167,6 +176,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(lists_stalls_loops_and_jumps),
         SANDBOX_TEST(parts_can_be_left_out),
+        SANDBOX_TEST(with_opt_it_times_the_optimized_code),
         SANDBOX_TEST(draws_a_timeline),
         SANDBOX_TEST(leads_back_through_macros_and_includes),
         SANDBOX_TEST(any_source_fits_80_columns),
