@@ -101,10 +101,18 @@ static bool pass_branch(Proof *proof, Run *run)
     return true;
 }
 
+/* Steps and tests are merged and dropped as loops are unrolled, so they tell nothing. */
+static bool is_upkeep(RiscInsn insn)
+{
+    return insn.op == RISC_NOP || risc_is_jump(insn) || insn.op == RISC_ADDQ ||
+           insn.op == RISC_ADDQT || insn.op == RISC_SUBQ || insn.op == RISC_SUBQT ||
+           insn.op == RISC_CMP || insn.op == RISC_CMPQ;
+}
+
 static uint32_t work_source(const Proof *proof, const Run *run, uint32_t step)
 {
     const Executed *executed = &run->trace.at[step];
-    if (executed->insn.op == RISC_NOP || risc_is_jump(executed->insn))
+    if (is_upkeep(executed->insn))
         return NO_INDEX;
     return proof->code[run->side].about[executed->item].source;
 }
@@ -139,6 +147,31 @@ static bool same_origin(const Proof *proof, const Run *runs)
            proof->code[NEW].about[runs[NEW].end.item].source == runs[OLD].end.item;
 }
 
+static bool same_question(Proof *proof, const Run *runs)
+{
+    Term condition = runs[OLD].end.condition, opposite = term_not(&proof->terms, condition);
+    uint32_t likeness = term_node(&proof->terms, runs[NEW].end.condition)->likeness;
+    return check_outcome(proof, &runs[OLD]) < 0 &&
+           (likeness == term_node(&proof->terms, condition)->likeness ||
+            likeness == term_node(&proof->terms, opposite)->likeness);
+}
+
+/* The registers that one program has stepped further than the other. */
+static int32_t steps_apart(Proof *proof, const Run *runs)
+{
+    int32_t count = 0;
+    for (int n = 0; n < REGISTER_COUNT; n++) {
+        LinearPart a, b;
+        uint32_t x, y;
+        count += term_is_affine(&proof->terms, runs[OLD].slots[n], &a, &x) &&
+                 term_is_affine(&proof->terms, runs[NEW].slots[n], &b, &y) && a.scale == b.scale &&
+                 x != y &&
+                 term_node(&proof->terms, a.atom)->likeness ==
+                     term_node(&proof->terms, b.atom)->likeness;
+    }
+    return count;
+}
+
 static int32_t ending_cost(Proof *proof, const Run *runs)
 {
     int32_t cost = EVENT_COST * abs((int32_t)(runs[OLD].ordered - runs[NEW].ordered));
@@ -146,8 +179,9 @@ static int32_t ending_cost(Proof *proof, const Run *runs)
         return cost + EVENT_COST;
     if (runs[OLD].end.kind != END_BRANCH)
         return cost;
-    if (!same_origin(proof, runs))
+    if (!same_origin(proof, runs) && !same_question(proof, runs))
         cost += STRANGER_COST;
+    cost += 2 * steps_apart(proof, runs);
     /* A tie goes to endings that are both known or both open. */
     return cost +
            ((check_outcome(proof, &runs[OLD]) < 0) != (check_outcome(proof, &runs[NEW]) < 0));

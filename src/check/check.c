@@ -5,7 +5,7 @@
 
 #include "check/proof.h"
 
-enum { MAX_WORK = 60000000, MAX_NODES = 6000, MAX_TERMS = 1500000, MAX_REFUSALS = 256 };
+enum { MAX_WORK = 20000000, MAX_NODES = 6000, MAX_TERMS = 1500000, MAX_REFUSALS = 256 };
 
 void check_refuse(Proof *proof, uint32_t item, const char *reason)
 {

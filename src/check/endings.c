@@ -182,13 +182,39 @@ void check_pair_endings(Proof *proof)
         pair_obscure_jumps(proof);
 }
 
+typedef struct Counting {
+    const Terms *terms;
+    const Edge *edge;
+} Counting;
+
 static Term known_count(void *context, Term leaf)
 {
-    Proof *proof = context;
-    Bounds bounds = check_bounds(proof, leaf);
-    if (not_a_counter(proof, leaf) == leaf || !bounds_is_exact(&bounds))
+    const Counting *counting = context;
+    const TermNode *node = term_node(counting->terms, leaf);
+    if (node->kind != TERM_VARIABLE || node->number < FIRST_COUNTER)
         return leaf;
-    return term_constant(&proof->terms, (uint32_t)bounds.low);
+    return counting->edge->counts[node->number - FIRST_COUNTER];
+}
+
+Term check_with_counts(Proof *proof, const Edge *edge, Term term)
+{
+    Counting counting = {&proof->terms, edge};
+    term_begin_substitution(&proof->terms);
+    return term_substitute(&proof->terms, term, known_count, &counting);
+}
+
+static void find_counts(Proof *proof, Edge *edge)
+{
+    memset(edge->counts, 0, sizeof edge->counts);
+    edge->counted = false;
+    for (uint32_t n = 0; n < MAX_COUNTERS; n++) {
+        Bounds count =
+            check_bounds(proof, term_leaf(&proof->terms, TERM_VARIABLE, FIRST_COUNTER + n));
+        if (bounds_is_exact(&count) && count.regions) { /* an unused counter is all zeros */
+            edge->counts[n] = term_constant(&proof->terms, (uint32_t)count.low);
+            edge->counted = true;
+        }
+    }
 }
 
 void check_take_edge(Proof *proof, Edge *edge, int64_t limits[MAX_COUNTERS])
@@ -203,7 +229,7 @@ void check_take_edge(Proof *proof, Edge *edge, int64_t limits[MAX_COUNTERS])
         memcpy(edge->values + side * SLOT_COUNT, node->runs[side].slots, SLOT_COUNT * sizeof(Term));
     memcpy(edge->values + FIRST_CARRIED, node->leaving_values,
            2 * node->leaving.count * sizeof(Term));
-    term_begin_substitution(&proof->terms);
-    for (int n = 0; edge->one_sided && n < FIRST_COUNTER; n++)
-        edge->values[n] = term_substitute(&proof->terms, edge->values[n], known_count, proof);
+    find_counts(proof, edge);
+    for (int n = 0; edge->one_sided && edge->counted && n < FIRST_COUNTER; n++)
+        edge->values[n] = check_with_counts(proof, edge, edge->values[n]);
 }

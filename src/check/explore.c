@@ -102,6 +102,7 @@ static bool split_on(Proof *proof, Node *node, Term value)
     place_at(proof, node->position[OLD])->split[side] |= (RegSet)1 << slot;
     VEC_EACH(Node *, source, node->sources)
         (*source)->queued = true;
+    node->superseded = true;
     check_fail(node, node->runs[OLD].end.item, "cannot tell the callers of this code apart");
     return true;
 }
@@ -210,6 +211,8 @@ static void link(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTE
 static void run_node(Proof *proof, Node *node)
 {
     node->queued = false;
+    if (node->superseded)
+        return;
     node->failure.reason = NULL;
     node->goals.count = node->edge_count = node->leaving.count = 0;
     check_focus(proof, node);

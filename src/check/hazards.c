@@ -64,6 +64,18 @@ static bool overwrites(RiscInsn insn, RegSet registers)
     return risc_writes(insn) & ~risc_reads(insn) & registers;
 }
 
+/* The last cycle in which an instruction can issue before the result has landed. */
+static uint32_t pending_cycles(const Executed *step)
+{
+    if (unit_of(step) == UNIT_DIV)
+        return DIVIDE_CYCLES + 1;
+    if (step->insn.op == RISC_STOREP)
+        return WINDOW;
+    if (unit_of(step) != UNIT_LOAD)
+        return 0;
+    return step->external ? FOREVER : risc_is_indexed(step->insn) ? INDEXED_LOAD_CYCLES : 1;
+}
+
 static const char *slot_hazard(const Search *search, RiscInsn slot)
 {
     if (slot.op == RISC_MOVEI)
@@ -104,19 +116,10 @@ static const char *neighbour_hazard(const Search *search, const Cursor *cursor, 
     if (adjacent && (unit_of(first) == UNIT_ALU || unit_of(first) == UNIT_MMULT) &&
         overwrites(next, risc_writes(first->insn)))
         return "waw-adjacent";
+    if (next.op == RISC_DIV && unit_of(first) == UNIT_LOAD && first->reach & REACH_DIVIDE &&
+        cursor->cycles <= pending_cycles(first) && cursor->cycles <= INDEXED_LOAD_CYCLES)
+        return "div-remainder"; /* it starts before the load is served */
     return next.op == RISC_MMULT ? mmult_hazard(first, cursor, next) : NULL;
-}
-
-/* The last cycle in which an instruction can issue before the result has landed. */
-static uint32_t pending_cycles(const Executed *step)
-{
-    if (unit_of(step) == UNIT_DIV)
-        return DIVIDE_CYCLES + 1;
-    if (step->insn.op == RISC_STOREP)
-        return WINDOW;
-    if (unit_of(step) != UNIT_LOAD)
-        return 0;
-    return step->external ? FOREVER : risc_is_indexed(step->insn) ? INDEXED_LOAD_CYCLES : 1;
 }
 
 static const char *divide_hazard(const Executed *div, const Cursor *cursor, const Executed *next)

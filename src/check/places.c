@@ -109,6 +109,22 @@ static void enter(const Audit *audit, uint32_t position)
         check_add_entry(audit->proof, position, there, false);
 }
 
+static void enter_past(const Audit *audit, uint32_t item)
+{
+    const Code *code = audit->old;
+    if (code->about[item].position == code->about[audit->block->first].position &&
+        audit->usage.numeric)
+        return;
+    VEC_EACH(int32_t, skip, audit->proof->worlds[audit->block->chip].skips) {
+        uint32_t position = check_position_from(code, item, *skip);
+        if (position == NO_INDEX)
+            continue;
+        uint32_t there = check_item_at(code, position);
+        if (code->items[there].kind == ITEM_INSN && code->about[there].position == position)
+            enter(audit, position);
+    }
+}
+
 /* An address that unknown code gets, or that a jump is computed to. */
 static void hand_out(const Audit *audit, uint32_t position)
 {
@@ -120,9 +136,11 @@ static void hand_out(const Audit *audit, uint32_t position)
     } else if (code->items[item].kind == ITEM_INSN && code->about[item].position != position) {
         keep_bytes(audit, position, position + LONG_BYTES, true);
     } else {
-        if (audit->usage.use == PLACE_ESCAPES)
-            keep_nops(audit, item);
         enter(audit, position);
+        if (audit->usage.use == PLACE_ESCAPES) {
+            keep_nops(audit, item);
+            enter_past(audit, item);
+        }
     }
 }
 
@@ -374,6 +392,15 @@ void check_static_places(Proof *proof)
         use_ref(proof, ref);
 }
 
+/* Only a stop runs without running on into what follows its nops. */
+static bool follows_stop(const Code *code, uint32_t item)
+{
+    do
+        item--;
+    while (code->items[item].kind != ITEM_INSN || code->items[item].insn.op == RISC_NOP);
+    return code->about[item].executed && risc_info(code->items[item].insn)->unit == UNIT_STORE;
+}
+
 void check_enter_orphans(Proof *proof)
 {
     const Code *code = &proof->code[OLD];
@@ -385,7 +412,8 @@ void check_enter_orphans(Proof *proof)
         uint32_t item = check_item_at(code, code->about[label].position);
         const Item *first = &code->items[item];
         if (has_name(proof, label) && first->kind == ITEM_INSN && first->insn.op != RISC_NOP &&
-            !referred[item] && !code->about[item].executed && !check_is_fallen_into(code, item))
+            !referred[item] && !code->about[item].executed &&
+            (!check_is_fallen_into(code, item) || follows_stop(code, item)))
             use_label(proof, label, 0, PLACE_JUMPED_TO, false);
     }
 }

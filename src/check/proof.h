@@ -168,8 +168,10 @@ typedef struct Node Node;
 typedef struct Edge {
     Node *to; /* NULL where control leaves for unknown code */
     bool taken[SIDES];
+    bool counted;                /* some of `counts` is not NO_TERM */
     bool one_sided;              /* only one program had a choice, which a counter made */
     Term values[VARIABLE_COUNT]; /* of the variables of `to` */
+    Term counts[MAX_COUNTERS];   /* its own node's counters, where the decision fixes them */
 } Edge;
 
 /* A variable is free, a constant, or a constant plus a multiple of one of the node's counters. */
@@ -190,6 +192,7 @@ struct Node {
     Node *parent;        /* the one that first led here; NULL for an entry */
     VEC(Node *) sources; /* all that ever led here */
     bool in_handler, queued, reached;
+    bool superseded;         /* by nodes with more context, which its sources now lead to */
     RegSet scratch, defined; /* `defined`: what the handler has written on every path */
     CarriedList carried;
     Variable variables[VARIABLE_COUNT];
@@ -229,6 +232,7 @@ typedef struct World {
     RegSet handler_reads, handler_writes; /* bank 0 first */
     RegSet control_at_exits, control_anywhere;
     VEC(Extent) control_cells; /* memory that may hold a pointer into control space */
+    VEC(int32_t) skips;        /* what jumps add to the addresses that they fetch from memory */
 } World;
 
 typedef struct Evaluation {
@@ -354,6 +358,9 @@ void check_explore(Proof *proof);
 void check_pair_endings(Proof *proof);
 /* Narrows the bounds to the path of an edge, and fills in its values. */
 void check_take_edge(Proof *proof, Edge *edge, int64_t limits[MAX_COUNTERS]);
+
+/* The term as it is on that path, given the counts that its decision fixes. */
+Term check_with_counts(Proof *proof, const Edge *edge, Term term);
 
 /* places.c */
 

@@ -169,7 +169,10 @@ static void carry_back(Solver *solver, Term a, Term b)
         term_begin_substitution(solver->terms);
         Term x = term_substitute(solver->terms, a, edge_value, &along);
         Term y = term_substitute(solver->terms, b, edge_value, &along);
-        enqueue(solver, EFFORT_TWINS, inlet->from, x, y);
+        if (x == y || !inlet->edge->counted ||
+            check_with_counts(solver->proof, inlet->edge, x) !=
+                check_with_counts(solver->proof, inlet->edge, y))
+            enqueue(solver, EFFORT_TWINS, inlet->from, x, y);
     }
 }
 

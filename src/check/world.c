@@ -89,6 +89,32 @@ static void learn_from_handler(Proof *proof, World *world, const Node *node)
     }
 }
 
+static bool restores_flags(const Run *run)
+{
+    VEC_EACH(Executed, step, run->trace)
+        if (step->reach & REACH_FLAGS)
+            return true;
+    return false;
+}
+
+/* A routine may step over its caller's jump itself. A handler does too, but it returns to wherever
+ * it was called from. */
+static void learn_from_jump(Proof *proof, World *world, const Run *run)
+{
+    LinearPart part;
+    uint32_t skip;
+    if (run->end.kind != END_BRANCH || run->end.next[true] != NO_INDEX ||
+        !term_is_affine(&proof->terms, run->end.targets[0], &part, &skip) || part.scale != 1 ||
+        skip == 0 || check_bounds(proof, part.atom).only_spots ||
+        (skip == 2 && (proof->node->in_handler || restores_flags(run))))
+        return;
+    VEC_EACH(int32_t, known, world->skips)
+        if (*known == (int32_t)skip)
+            return;
+    VEC_PUSH(proof->arena, world->skips, (int32_t)skip);
+    proof->restart = true;
+}
+
 void check_learn(Proof *proof)
 {
     const Node *node = proof->node;
@@ -99,6 +125,7 @@ void check_learn(Proof *proof)
             learn_from_store(proof, world, event, &run->trace.at[event->step]);
     if (node->in_handler)
         learn_from_handler(proof, world, node);
+    learn_from_jump(proof, world, run);
     RegSet control = 0;
     for (int n = 0; world->interrupts && n < REGISTER_COUNT; n++)
         control |= (RegSet)check_bounds(proof, run->slots[n]).control << n;

@@ -1,0 +1,247 @@
+/* Each kind of rewrite that the checker must prove, beside a near miss that it must refuse. */
+#include "support/harness.h"
+#include "support/rewrite.h"
+
+/* Ends a program with defined flags, so that the earlier ones are dead. */
+#define END " | cmp r0,r1 | stop"
+
+static void reordering(void **state)
+{
+    (void)state;
+    assert_proven(1, "-add r1,r2 | sub r3,r4 | +add r1,r2" END);
+    assert_proven(1, "-addq #4,r2 | +addqt #4,r2" END);
+    assert_refused(1, "registers at the stop", "-add r1,r2 | sub r2,r4 | +add r1,r2" END);
+    assert_refused(1, "flags", "-add r1,r2 | sub r3,r4 | +add r1,r2 | stop");
+    assert_refused(1, "", "add r1,r2 | -addqt #4,r5 | +addq #4,r5 | addc r3,r4" END);
+}
+
+static void disputed_flags(void **state)
+{
+    (void)state;
+    assert_refused(1, "flags", "-pack r1 | add r2,r3 | +pack r1 | stop");
+    assert_refused(2, "flags", "-cmp r2,r3 | pack r1 | stop");
+}
+
+static void slots_filled_from_before(void **state)
+{
+    (void)state;
+    assert_proven(2, "-addqt #1,r2 | cmp r3,r4 | jr eq,x | -nop | +addqt #1,r2 | neg r2 | x:" END);
+    assert_refused(2, "condition",
+                   "-addqt #1,r3 | cmp r3,r4 | jr eq,x | -nop | +addqt #1,r3 | neg r2 | x:" END);
+    assert_refused(2, "",
+                   "jr eq,x | -addqt #1,r2 | +nop | jr y | -nop | +addqt #1,r2 |"
+                   "x: | neg r2 | y:" END);
+}
+
+static void slots_filled_from_the_target(void **state)
+{
+    (void)state;
+    assert_proven(2, "top: | move r3,r2 | +next: | add r2,r3 | subq #1,r4 | -jr ne,top |"
+                     "+jr ne,next | -nop | +move r3,r2 | moveq #0,r2" END);
+    assert_refused(2, "registers",
+                   "top: | shlq #1,r2 | +next: | subq #1,r4 | -jr ne,top | +jr ne,next | -nop |"
+                   "+shlq #1,r2" END);
+}
+
+static void speculation(void **state)
+{
+    (void)state;
+    assert_proven(2, "jr eq,x | -nop | shlq #2,r2 | add r2,r3 | x: | nop | moveq #0,r2" END);
+    assert_refused(2, "registers", "jr eq,x | -nop | shlq #2,r2 | add r2,r3 | x:" END);
+    assert_proven(2, "jr eq,x | -nop | addqt #4,r2 | jr y | nop | x: | +subqt #4,r2 | y:" END);
+    assert_refused(2, "", "jr eq,x | -nop | addqt #4,r2 | jr y | nop | x: | +subqt #2,r2 | y:" END);
+}
+
+static void motion_across_branches(void **state)
+{
+    (void)state;
+    assert_proven(2, "+xor r5,r6 | cmp r1,r2 | jr eq,x | nop | neg r3 | x: | -xor r5,r6" END);
+    assert_proven(2, "-xor r5,r6 | cmp r1,r2 | jr eq,x | nop | neg r3 | x: | +xor r5,r6" END);
+    assert_refused(2, "", "+xor r3,r6 | cmp r1,r2 | jr eq,x | nop | neg r3 | x: | -xor r3,r6" END);
+    assert_proven(2, "-shrq #2,r6 | cmp r1,r2 | jr eq,x | nop | neg r3 | x: | -shrq #3,r6 |"
+                     "+shrq #5,r6" END);
+}
+
+static void motion_over_a_back_edge(void **state)
+{
+    (void)state;
+#define LOOP(tail)                                                                                 \
+    "moveq #0,r1 | moveq #9,r4 | +move r1,r2 | +shrq #3,r2 | top: | -move r1,r2 | -shrq #3,r2 |"   \
+    "add r2,r3 | xor r3,r1 | +move r1,r2 | +shrq #3,r2 | subq #1,r4 | jr ne,top | nop |" tail END
+    assert_proven(3, LOOP("moveq #0,r2"));
+    assert_refused(3, "", LOOP("nop"));
+#undef LOOP
+}
+
+static void motion_across_calls(void **state)
+{
+    (void)state;
+#define CALLS(second)                                                                              \
+    "movei #work,r9 | movei #a,r20 | jump (r9) | -nop | +shrq #1,r2 | a: | movei #b,r20 |"         \
+    "jump (r9) | -nop |" second "| b:" END "| work: | -shrq #1,r2 | jr eq,out | nop | neg r3 |"    \
+    "out: | jump (r20) | nop"
+    assert_proven(2, CALLS("+shrq #1,r2"));
+    assert_refused(2, "", CALLS("+nop"));
+#undef CALLS
+}
+
+static void negation_in_a_slot(void **state)
+{
+    (void)state;
+#define DIVIDE "abs r1 | div r2,r1 | -jr cs,x | +jr cc,x | -neg r1 | +nop | neg r1 | x: |"
+    assert_proven(2, DIVIDE "or r1,r1" END);
+    assert_refused(2, "", DIVIDE "addc r3,r4" END);
+#undef DIVIDE
+}
+
+static void peepholes(void **state)
+{
+    (void)state;
+    assert_proven(2, "-movei #7,r1 | +moveq #7,r1 | stop");
+    assert_proven(2, "movei #99,r1 | jr eq,x | nop | neg r2 | x: | -movei #99,r1 | stop");
+    assert_refused(2, "", "movei #99,r2 | jr eq,x | nop | neg r2 | x: | -movei #99,r2 | stop");
+    assert_proven(2, "-move r1,r2 | -add r2,r3 | +add r1,r3 | moveq #0,r2 | stop");
+    assert_proven(2, "subq #1,r2 | -cmpq #0,r2 | jr mi,x | nop | neg r3 | x:" END);
+    assert_refused(2, "", "subq #1,r2 | -cmpq #0,r2 | jr cs,x | nop | neg r3 | x:" END);
+    assert_proven(2, "-shlq #1,r2 | +add r2,r2 | stop");
+    assert_proven(2, "-rorq #20,r2 | -rorq #15,r2 | +rorq #3,r2" END);
+    assert_refused(2, "", "-sharq #2,r2 | -shrq #3,r2 | +shrq #5,r2" END);
+    assert_proven(2, "moveq #8,r1 | -or r1,r2 | +bset #3,r2 | -sub r1,r3 | +subq #8,r3 | stop");
+}
+
+static void jumps(void **state)
+{
+    (void)state;
+    assert_proven(2, "-movei #x,r9 | -jump eq,(r9) | +jr eq,x | nop | neg r2 | x: | nop |"
+                     "moveq #0,r9" END);
+    assert_proven(2, "movei #x,r9 | -jr eq,a | +jr eq,x | nop | neg r2 | a: | jr x | nop | x:" END);
+    assert_proven(2, "-jr eq,a | -nop | -jr x | +jr ne,x | nop | a: | neg r2 | x:" END);
+    assert_refused(2, "", "-jr eq,a | -nop | -jr x | +jr eq,x | nop | a: | neg r2 | x:" END);
+    assert_proven(2, "-jr eq,a | -nop | a: | neg r2" END);
+}
+
+static void endless_loops(void **state)
+{
+    (void)state;
+    assert_proven(2, "top: | store r1,(r2) | +next: | addq #1,r1 | -jr top | +jr next | -nop |"
+                     "+store r1,(r2)");
+    assert_refused(2, "", "top: | store r1,(r2) | -addq #1,r1 | jr top | nop");
+}
+
+static void unrolling(void **state)
+{
+    (void)state;
+#define TWICE(trips, step)                                                                         \
+    "movei #" trips ",r4 | movei #$F03800,r5 | top: | +store r1,(r5) | +addq #4,r5 | +ror r2,r1 |" \
+    "store r1,(r5) | addq #4,r5 | ror r2,r1 | -subq #1,r4 | +subq #" step ",r4 | jr ne,top |"      \
+    "nop | stop"
+    assert_proven(3, TWICE("48", "2"));
+    assert_proven(3, TWICE("2", "2"));
+    assert_proven(3, TWICE("60000", "2"));
+    assert_refused(3, "", TWICE("47", "2"));
+    assert_refused(3, "", TWICE("48", "1"));
+#undef TWICE
+    assert_proven(3, "moveq #9,r4 | top: | +ror r2,r1 | +ror r2,r1 | ror r2,r1 | -subq #1,r4 |"
+                     "+subq #3,r4 | jr ne,top | nop | stop");
+    assert_proven(3, "-moveq #3,r4 | top: | +ror r2,r1 | +ror r2,r1 | ror r2,r1 | -subq #1,r4 |"
+                     "-jr ne,top | -nop | +moveq #0,r4" END);
+    assert_proven(3, "top: | +ror r2,r1 | +subq #1,r4 | +jr eq,out | +nop | ror r2,r1 |"
+                     "subq #1,r4 | jr ne,top | nop | out: | stop");
+    assert_refused(3, "",
+                   "top: | +ror r2,r1 | ror r2,r1 | -subq #1,r4 | +subq #2,r4 | jr ne,top |"
+                   "nop | stop");
+}
+
+static void pipelining(void **state)
+{
+    (void)state;
+#define PIPELINE(trips, target)                                                                    \
+    "-moveq #20,r4 | +moveq #" trips ",r4 | movei #$F03800,r5 | movei #" target ",r6 |"            \
+    "+load (r5),r1 | top: | -load (r5),r1 | addq #4,r5 | move r1,r2 | not r2 | +load (r5),r1 |"    \
+    "store r2,(r6) | addq #4,r6 | subq #1,r4 | jr ne,top | nop | +addq #4,r5 | +move r1,r2 |"      \
+    "+not r2 | +store r2,(r6) | +addq #4,r6" END
+    assert_proven(3, PIPELINE("19", "$F03850"));
+    assert_proven(3, PIPELINE("19", "$F03800"));
+    assert_refused(3, "", PIPELINE("20", "$F03850"));
+    assert_refused(3, "", PIPELINE("19", "$F03804"));
+#undef PIPELINE
+}
+
+static void invariants_and_renaming(void **state)
+{
+    (void)state;
+#define HOIST(tail)                                                                                \
+    "+movefa r1,r7 | +movei #300,r8 | top: | -movefa r1,r2 | -add r2,r3 | +add r7,r3 |"            \
+    "-movei #300,r2 | -xor r2,r3 | +xor r8,r3 | subq #1,r4 | jr ne,top | nop | +move r8,r2 |" tail
+    assert_proven(3, HOIST("moveq #0,r7 | moveq #0,r8 | stop"));
+    assert_refused(3, "registers", HOIST("moveq #0,r7 | stop"));
+    assert_proven(3, "nop ; jagas: scratch r7-r8 |" HOIST("stop"));
+#undef HOIST
+}
+
+static void inlining(void **state)
+{
+    (void)state;
+#define INLINE(copy)                                                                               \
+    "movei #work,r9 | movei #a,r20 | -jump (r9) | -nop | +cmp r1,r2 | +jr eq,a | +nop |" copy      \
+    "| a: | movei #b,r20 | jump (r9) | nop | b: | stop | work: | cmp r1,r2 | jr eq,out | nop |"    \
+    "not r2 | out: | jump (r20) | nop"
+    assert_proven(3, INLINE("+not r2"));
+    assert_refused(3, "", INLINE("+neg r2"));
+#undef INLINE
+}
+
+static void branch_free_code(void **state)
+{
+    (void)state;
+    assert_proven(3, "-cmpq #0,r2 | -jr pl,x | -nop | -neg r2 | +abs r2 | x:" END);
+    assert_refused(3, "", "-cmpq #0,r2 | -jr mi,x | -nop | -neg r2 | +abs r2 | x:" END);
+    assert_proven(3,
+                  "moveq #0,r7 | cmp r1,r2 | -jr cc,x | -nop | -addq #1,r3 | +addc r7,r3 | x:" END);
+    assert_refused(3, "",
+                   "moveq #0,r7 | cmp r1,r2 | -jr cs,x | -nop | -addq #1,r3 | +addc r7,r3 |"
+                   "x:" END);
+}
+
+static void each_fault_is_reported_at_its_place(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    Rewrite rewrite =
+        rewrite_assemble(&arena, "-not r1 | +neg r1 | jr eq,x | nop | addq #1,r5 | x: |"
+                                 "-not r2 | +abs r2 | jr cs,y | nop | neg r6 | y:" END);
+    Verdict verdict = check_program(&arena, rewrite.before, rewrite.after, &(CheckOptions){2, 0});
+    unsigned blamed = 0;
+    VEC_EACH(Refusal, refusal, verdict.refusals) {
+        RiscInsn insn = rewrite.before->items.at[refusal->item].insn;
+        assert_int_equal(insn.op, RISC_NOT);
+        blamed |= 1U << insn.dst;
+    }
+    assert_int_equal(blamed, 1U << 1 | 1U << 2);
+    arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reordering),
+        cmocka_unit_test(disputed_flags),
+        cmocka_unit_test(slots_filled_from_before),
+        cmocka_unit_test(slots_filled_from_the_target),
+        cmocka_unit_test(speculation),
+        cmocka_unit_test(motion_across_branches),
+        cmocka_unit_test(motion_over_a_back_edge),
+        cmocka_unit_test(motion_across_calls),
+        cmocka_unit_test(negation_in_a_slot),
+        cmocka_unit_test(peepholes),
+        cmocka_unit_test(jumps),
+        cmocka_unit_test(endless_loops),
+        cmocka_unit_test(unrolling),
+        cmocka_unit_test(pipelining),
+        cmocka_unit_test(invariants_and_renaming),
+        cmocka_unit_test(inlining),
+        cmocka_unit_test(branch_free_code),
+        cmocka_unit_test(each_fault_is_reported_at_its_place),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
