@@ -1,0 +1,241 @@
+/* The diff as JSON: all that the text shows, with nothing folded. */
+#include "diff/view.h"
+
+#include "lint/report.h"
+
+static const char *const side_names[SIDES] = {"before", "after"};
+
+static void put_totals(Json *json, int side, const CycleTotals *totals)
+{
+    json_begin_object(json, side_names[side]);
+    json_integer(json, "cycles", totals->cycles);
+    json_integer(json, "stalls", totals->stalls);
+    json_integer(json, "bytes", totals->bytes);
+    json_integer(json, "instructions", totals->instructions);
+    json_integer(json, "nops", totals->nops);
+    json_bool(json, "exact", !totals->estimate);
+    json_end_object(json);
+}
+
+static void begin_at(Json *json, const Diff *diff, int side, uint32_t item)
+{
+    json_begin_object(json, NULL);
+    json_location(json, &diff->sides[side].items[item].where);
+}
+
+static void put_changes(Json *json, const Diff *diff, const Change *changes, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        begin_at(json, diff, BEFORE, changes[i].item);
+        json_string(json, "rule", changes[i].rule);
+        json_integer(json, "cycles_saved", changes[i].cycles);
+        json_integer(json, "bytes_added", changes[i].bytes);
+        json_end_object(json);
+    }
+}
+
+static const char *mark_name(unsigned marks)
+{
+    return marks & MARK_DROPPED     ? "dropped"
+           : marks & MARK_ADDED     ? "added"
+           : marks == MARK_MOVED    ? "moved"
+           : marks & MARK_MOVED     ? "moved-rewritten"
+           : marks & MARK_REWRITTEN ? "rewritten"
+                                    : "same";
+}
+
+/* A user's edit has no rule, so its kind stands in for one. */
+static void put_edits(Json *json, const Diff *diff)
+{
+    VEC_EACH(const DiffRow, row, diff->rows) {
+        for (int side = BEFORE; side < SIDES; side++) {
+            if (!diff_timing(diff, side, row->items[side]))
+                continue;
+            unsigned marks = diff->sides[side].lines[row->items[side]].marks;
+            if (side == BEFORE ? marks & MARK_DROPPED : marks) {
+                begin_at(json, diff, side, row->items[side]);
+                json_string(json, "rule", mark_name(marks));
+                json_end_object(json);
+            }
+        }
+    }
+}
+
+static void put_routines(Json *json, const Diff *diff)
+{
+    json_begin_array(json, "routines");
+    VEC_EACH(const DiffRoutine, routine, diff->routines) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", routine->name);
+        json_location(json, diff_routine_place(diff, routine));
+        for (int side = BEFORE; side < SIDES; side++) {
+            if (routine->end[side] > routine->first[side])
+                put_totals(json, side, &routine->totals[side]);
+            else
+                json_null(json, side_names[side]);
+        }
+        json_bool(json, "slower", diff_routine_slower(routine));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_loop_side(Json *json, int side, const TimedLoop *loop)
+{
+    if (!loop) {
+        json_null(json, side_names[side]);
+        return;
+    }
+    json_begin_object(json, side_names[side]);
+    json_decimal(json, "cycles", loop->cycles);
+    json_decimal(json, "stalls", loop->stalls);
+    json_decimal(json, "quickest", loop->fastest);
+    if (loop->trips)
+        json_integer(json, "trips", loop->trips);
+    json_bool(json, "exact", !loop->estimate);
+    json_end_object(json);
+}
+
+static void put_loops(Json *json, const Diff *diff)
+{
+    json_begin_array(json, "loops");
+    VEC_EACH(const DiffLoop, loop, diff->loops) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", loop->name);
+        json_location(json, diff_loop_place(diff, loop));
+        json_integer(json, "routine", loop->routine);
+        for (int side = BEFORE; side < SIDES; side++)
+            put_loop_side(json, side, loop->sides[side]);
+        json_integer(json, "unrolled", loop->unrolled);
+        json_bool(json, "slower", diff_loop_slower(loop));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_jumps(Json *json, const Diff *diff)
+{
+    json_begin_array(json, "jumps");
+    VEC_EACH(const DiffJump, jump, diff->jumps) {
+        int place = jump->sides[AFTER] ? AFTER : BEFORE;
+        begin_at(json, diff, place, jump->sides[place]->item);
+        for (int side = BEFORE; side < SIDES; side++) {
+            const TimedJump *timed = jump->sides[side];
+            if (!timed) {
+                json_null(json, side_names[side]);
+                continue;
+            }
+            json_begin_object(json, side_names[side]);
+            json_integer(json, "taken", timed->taken);
+            if (timed->not_taken)
+                json_integer(json, "not_taken", timed->not_taken);
+            json_end_object(json);
+        }
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_schedule(Json *json, const Diff *diff, int side)
+{
+    const DiffSide *of = &diff->sides[side];
+    json_begin_array(json, side == BEFORE ? "instructions_before" : "instructions_after");
+    VEC_EACH(const TimedInsn, timed, of->cycles->insns) {
+        const DiffLine *line = &of->lines[timed->item];
+        begin_at(json, diff, side, timed->item);
+        json_string(json, "text", line->code);
+        if (*line->comment)
+            json_string(json, "comment", line->comment);
+        json_integer(json, "address", of->items[timed->item].address);
+        json_integer(json, "cycle", timed->cycle);
+        report_json_stalls(json, of->cycles->program, timed->stalls, timed->count);
+        json_string(json, "change", mark_name(line->marks));
+        if (line->partner != NO_INDEX)
+            json_integer(json, "partner", diff->sides[!side].cycles->item_insns[line->partner]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_remnants(Json *json, const Diff *diff)
+{
+    json_begin_array(json, "remaining_stalls");
+    VEC_EACH(const Remnant, remnant, diff->remnants) {
+        begin_at(json, diff, AFTER, remnant->item);
+        json_integer(json, "address", diff->sides[AFTER].items[remnant->item].address);
+        json_string(json, "cause", stall_name((StallCause)remnant->stall.cause));
+        json_integer(json, "cycles", remnant->stall.cycles);
+        json_bool(json, "looping", remnant->looping);
+        json_string(json, "held_by", remnant->held);
+        json_string(json, "reason", remnant->reason);
+        json_string(json, "hint", remnant->hint);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_optimizer(Json *json, const Diff *diff)
+{
+    const Optimized *optimized = diff->optimized;
+    json_integer(json, "level", diff->level);
+    json_integer(json, "refusals", optimized->refusals);
+    json_begin_array(json, "offers");
+    put_changes(json, diff, optimized->offers.at, optimized->offers.count);
+    json_end_array(json);
+    json_begin_array(json, "holds");
+    VEC_EACH(const Hold, hold, optimized->holds) {
+        unsigned count = 0;
+        for (uint32_t item = hold->item; item < hold->end; item++)
+            count += diff->sides[BEFORE].items[item].kind == ITEM_INSN;
+        begin_at(json, diff, BEFORE, hold->item);
+        json_integer(json, "instructions", count);
+        json_string(json, "id", hold->id);
+        json_string(json, "reason", hold->reason);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "optimal");
+    VEC_EACH(const uint32_t, item, optimized->optimal) {
+        begin_at(json, diff, BEFORE, *item);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    put_remnants(json, diff);
+}
+
+static void put_diff(Json *json, const Diff *diff)
+{
+    for (int side = BEFORE; side < SIDES; side++)
+        put_totals(json, side, &diff->sides[side].cycles->totals);
+    json_begin_array(json, "changes");
+    if (diff->optimized)
+        put_changes(json, diff, diff->optimized->changes.at, diff->optimized->changes.count);
+    else
+        put_edits(json, diff);
+    json_end_array(json);
+    put_routines(json, diff);
+    put_loops(json, diff);
+    put_jumps(json, diff);
+    if (diff->optimized)
+        put_optimizer(json, diff);
+    for (int side = BEFORE; side < SIDES; side++)
+        put_schedule(json, diff, side);
+}
+
+void view_json(const Diff *diff, const Diagnostics *diagnostics, Json *json)
+{
+    json_begin_object(json, NULL);
+    if (diff)
+        put_diff(json, diff);
+    json_begin_array(json, "diagnostics");
+    VEC_EACH(const Diagnostic, diagnostic, diagnostics->list) {
+        json_begin_object(json, NULL);
+        json_string(json, "id", diagnostic->id);
+        json_string(json, "severity", diag_severity_name(diagnostic->severity));
+        json_location(json, &diagnostic->where);
+        json_string(json, "message", diagnostic->message);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}

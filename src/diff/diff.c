@@ -1,0 +1,291 @@
+/* The rows of a diff, and the matching of a program with its optimized form. */
+#include "diff/build.h"
+
+#include <string.h>
+
+#include "diff/match.h"
+
+Diff *diff_open(Arena *arena, const Cycles *before, const Cycles *after)
+{
+    Diff *diff = ARENA_NEW(arena, Diff, 1);
+    diff->arena = arena;
+    for (int side = BEFORE; side < SIDES; side++) {
+        const Cycles *cycles = side == BEFORE ? before : after;
+        uint32_t count = cycles->program->items.count;
+        diff->sides[side] =
+            (DiffSide){cycles, cycles->program->items.at, ARENA_NEW(arena, DiffLine, count)};
+        for (uint32_t i = 0; i < count; i++)
+            diff->sides[side].lines[i] = (DiffLine){.partner = NO_INDEX, .row = NO_INDEX};
+    }
+    return diff;
+}
+
+static const char *string_of(Arena *arena, Slice slice)
+{
+    return arena_printf(arena, "%.*s", SLICE(slice_trimmed(slice)));
+}
+
+static void spell_instruction(Arena *arena, DiffLine *line, const Statement *statement,
+                              const Item *item)
+{
+    line->code = statement_format(arena, statement, item->insn);
+    line->value = statement->value;
+    line->comment = item->inserted && item->insn.op == RISC_NOP ? "; inserted by the assembler"
+                                                                : string_of(arena, statement->tail);
+}
+
+/* A run of data is one line. */
+static void spell_other(Arena *arena, DiffLine *line, const Item *items, uint32_t index)
+{
+    const Item *item = &items[index];
+    line->comment = "";
+    if (item->kind == ITEM_LABEL && item->name) {
+        line->code = arena_printf(arena, "%s:", item->name);
+    } else if (item->kind == ITEM_ALIGN) {
+        line->code = arena_printf(arena, "(aligned to %u)", (unsigned)item->alignment);
+    } else if (item->kind == ITEM_DATA && item->step != NO_INDEX) {
+        line->code = "(2 bytes of padding)";
+    } else if (item->kind == ITEM_DATA &&
+               (!index || item[-1].kind != ITEM_DATA || item[-1].step != NO_INDEX)) {
+        unsigned bytes = 0;
+        for (; item->kind == ITEM_DATA && item->step == NO_INDEX; item++)
+            bytes += item->size;
+        line->code = arena_printf(arena, "(%u bytes of data)", bytes);
+    }
+}
+
+static Slice target_name(Arena *arena, const Program *program, uint32_t item)
+{
+    const char *label = cycles_label_of(program, item);
+    return slice_of(
+        label ? label : arena_printf(arena, "$%06X", (unsigned)program->items.at[item].address));
+}
+
+void diff_spell_side(Diff *diff, int side, const Plan *plan)
+{
+    Arena *arena = diff->arena;
+    const DiffSide *of = &diff->sides[side];
+    const Program *program = of->cycles->program;
+    Speller *speller = speller_open(arena, plan ? plan->source : program);
+    uint32_t *holders = plan ? match_steps(arena, program, plan->steps.count) : NULL;
+    for (uint32_t i = 0; i < program->items.count; i++) {
+        const Item *item = &of->items[i];
+        if (item->kind != ITEM_INSN) {
+            spell_other(arena, &of->lines[i], of->items, i);
+            continue;
+        }
+        const Step *step = plan ? &plan->steps.at[item->step] : NULL;
+        Statement statement = step ? speller_step(speller, step) : speller->statements[i];
+        if (step && step->kind == STEP_TARGET)
+            statement.value = target_name(arena, program, holders[step->target]);
+        spell_instruction(arena, &of->lines[i], &statement, item);
+    }
+    speller_close(speller);
+}
+
+void diff_link(Diff *diff, uint32_t before, uint32_t after, unsigned marks)
+{
+    DiffLine *old = &diff->sides[BEFORE].lines[before], *new = &diff->sides[AFTER].lines[after];
+    old->partner = after;
+    new->partner = before;
+    old->marks = new->marks = (uint8_t)marks;
+}
+
+uint32_t diff_routine_start(const Cycles *cycles, const TimedRoutine *routine)
+{
+    const Item *items = cycles->program->items.at;
+    uint32_t item = cycles->insns.at[routine->first].item;
+    if (!routine->first ||
+        items[cycles->insns.at[routine->first - 1].item].block != items[item].block)
+        return cycles->program->blocks.at[items[item].block].first;
+    while (items[item - 1].kind == ITEM_LABEL)
+        item--;
+    return item;
+}
+
+const TimedInsn *diff_timing(const Diff *diff, int side, uint32_t item)
+{
+    const Cycles *cycles = diff->sides[side].cycles;
+    if (item == NO_INDEX || cycles->item_insns[item] == NO_INDEX)
+        return NULL;
+    return &cycles->insns.at[cycles->item_insns[item]];
+}
+
+bool diff_row_changed(const Diff *diff, const DiffRow *row)
+{
+    if (!row->stays || diff->sides[AFTER].lines[row->items[AFTER]].marks)
+        return true;
+    const TimedInsn *before = diff_timing(diff, BEFORE, row->items[BEFORE]);
+    const TimedInsn *after = diff_timing(diff, AFTER, row->items[AFTER]);
+    return before && after && before->stalled != after->stalled;
+}
+
+static CycleTotals sum_items(const Diff *diff, int side, uint32_t first, uint32_t end)
+{
+    CycleTotals totals = {0};
+    for (uint32_t i = first; i < end; i++) {
+        const TimedInsn *timed = diff_timing(diff, side, i);
+        if (!timed)
+            continue;
+        totals.instructions++;
+        totals.nops += diff->sides[side].items[i].insn.op == RISC_NOP;
+        totals.cycles += (uint32_t)timed->work + timed->stalled;
+        totals.stalls += timed->stalled;
+        totals.bytes += diff->sides[side].items[i].size;
+        totals.estimate |= timed->estimate;
+    }
+    return totals;
+}
+
+static bool stays_in_place(const DiffLine *line)
+{
+    return line->partner != NO_INDEX && !(line->marks & (MARK_MOVED | MARK_ADDED));
+}
+
+static void add_row(Diff *diff, DiffRow row)
+{
+    for (int side = BEFORE; side < SIDES; side++) {
+        if (row.items[side] == NO_INDEX)
+            continue;
+        DiffLine *line = &diff->sides[side].lines[row.items[side]];
+        line->row = diff->rows.count;
+        if (line->partner == NO_INDEX)
+            line->marks = side == BEFORE ? MARK_DROPPED : MARK_ADDED;
+    }
+    VEC_PUSH(diff->arena, diff->rows, row);
+}
+
+/* The next row, from the items at `next` on. Returns false at the end of the routine. */
+static bool take_row(const Diff *diff, const DiffRoutine *routine, uint32_t *next, DiffRow *row)
+{
+    *row = (DiffRow){{NO_INDEX, NO_INDEX}, true};
+    for (int side = BEFORE; side < SIDES; side++) {
+        const DiffLine *lines = diff->sides[side].lines;
+        while (next[side] < routine->end[side] && !lines[next[side]].code)
+            next[side]++;
+        if (next[side] < routine->end[side] && !stays_in_place(&lines[next[side]])) {
+            row->items[side] = next[side]++;
+            row->stays = false;
+        }
+    }
+    if (!row->stays)
+        return true;
+    for (int side = BEFORE; side < SIDES; side++) {
+        if (next[side] < routine->end[side])
+            row->items[side] = next[side]++;
+        else
+            row->stays = false;
+    }
+    return row->items[BEFORE] != NO_INDEX || row->items[AFTER] != NO_INDEX;
+}
+
+void diff_add_routine(Diff *diff, DiffRoutine routine)
+{
+    uint32_t next[SIDES] = {routine.first[BEFORE], routine.first[AFTER]};
+    routine.first_row = diff->rows.count;
+    for (DiffRow row; take_row(diff, &routine, next, &row);) {
+        add_row(diff, row);
+        routine.changed |= diff_row_changed(diff, &row);
+    }
+    routine.end_row = diff->rows.count;
+    for (int side = BEFORE; side < SIDES; side++)
+        routine.totals[side] = sum_items(diff, side, routine.first[side], routine.end[side]);
+    if (!routine.name) {
+        int side = routine.end[BEFORE] > routine.first[BEFORE] ? BEFORE : AFTER;
+        const Item *item = &diff->sides[side].items[routine.first[side]];
+        routine.name = arena_printf(diff->arena, "$%06X", (unsigned)item->address);
+    }
+    VEC_PUSH(diff->arena, diff->routines, routine);
+}
+
+static void link_step(Diff *diff, uint32_t origin, uint32_t item, unsigned marks)
+{
+    DiffLine *old = &diff->sides[BEFORE].lines[origin], *new = &diff->sides[AFTER].lines[item];
+    if (old->partner != NO_INDEX) {
+        new->partner = origin;
+        new->marks = MARK_ADDED;
+    } else if (old->code && new->code) {
+        diff_link(diff, origin, item, marks | (strcmp(old->code, new->code) ? MARK_REWRITTEN : 0U));
+    }
+}
+
+/* Returns, for each item of the source that stays in place, the item that it has become. */
+static uint32_t *link_plan(Diff *diff, const Program *source, const Program *planned)
+{
+    uint32_t *stays = match_in_place(diff->arena, source, planned);
+    uint32_t *places = ARENA_NEW(diff->arena, uint32_t, source->items.count);
+    for (uint32_t i = 0; i < planned->items.count; i++) {
+        if (stays[i] != NO_INDEX) {
+            link_step(diff, stays[i], i, 0);
+            places[stays[i]] = i;
+        }
+    }
+    for (uint32_t i = 0; i < planned->items.count; i++) {
+        const Item *item = &planned->items.at[i];
+        if (stays[i] == NO_INDEX && item->kind == ITEM_INSN && item->origin != NO_INDEX)
+            link_step(diff, item->origin, i, MARK_MOVED);
+    }
+    return places;
+}
+
+/* Where the items from `start` on begin under the plan. No step passes a label or data. */
+static uint32_t planned_start(const Diff *diff, const uint32_t *places, uint32_t start)
+{
+    const Item *items = diff->sides[BEFORE].items;
+    const Program *planned = diff->sides[AFTER].cycles->program;
+    if (!start || items[start - 1].kind == ITEM_END)
+        return planned->blocks.at[items[start].block].first;
+    while (items[start].kind == ITEM_INSN && items[start - 1].kind == ITEM_INSN)
+        start++;
+    return items[start].kind == ITEM_INSN ? places[start - 1] + 1 : places[start];
+}
+
+static void add_source_routines(Diff *diff, const uint32_t *places)
+{
+    const Cycles *cycles = diff->sides[BEFORE].cycles;
+    const Program *planned = diff->sides[AFTER].cycles->program;
+    for (uint32_t i = 0; i < cycles->routines.count; i++) {
+        uint32_t first = diff_routine_start(cycles, &cycles->routines.at[i]);
+        uint32_t block = diff->sides[BEFORE].items[first].block;
+        DiffRoutine routine = {
+            .name = cycles->routines.at[i].name,
+            .first = {first, planned_start(diff, places, first)},
+            .end = {cycles->program->blocks.at[block].end, planned->blocks.at[block].end}};
+        uint32_t next = i + 1 < cycles->routines.count
+                            ? diff_routine_start(cycles, &cycles->routines.at[i + 1])
+                            : NO_INDEX;
+        if (next < routine.end[BEFORE]) {
+            routine.end[BEFORE] = next;
+            routine.end[AFTER] = planned_start(diff, places, next);
+        }
+        diff_add_routine(diff, routine);
+    }
+}
+
+Diff *diff_optimized(Arena *arena, const Program *source, const Optimized *optimized, Bus bus)
+{
+    const Program *planned = optimized->plan ? optimized->program : source;
+    const Cycles *before = cycles_measure(arena, flow_analyse(arena, source), bus);
+    Diff *diff = diff_open(
+        arena, before,
+        planned == source ? before : cycles_measure(arena, flow_analyse(arena, planned), bus));
+    diff->optimized = optimized;
+    diff_spell_side(diff, BEFORE, NULL);
+    diff_spell_side(diff, AFTER, optimized->plan);
+    add_source_routines(diff, link_plan(diff, source, planned));
+    diff_pair_loops_and_jumps(diff);
+    diff_find_remnants(diff);
+    diff_write_notes(diff);
+    return diff;
+}
+
+Diff *diff_alone(Arena *arena, const Cycles *cycles, const Plan *plan)
+{
+    Diff *diff = diff_open(arena, cycles, cycles);
+    diff_spell_side(diff, BEFORE, plan);
+    diff_spell_side(diff, AFTER, plan);
+    add_source_routines(diff, link_plan(diff, cycles->program, cycles->program));
+    diff_pair_loops_and_jumps(diff);
+    diff_write_notes(diff);
+    return diff;
+}

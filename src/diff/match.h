@@ -1,0 +1,22 @@
+/* Which lines of two sequences stay in place, so that as few as possible count as moved. */
+#ifndef JAGAS_DIFF_MATCH_H
+#define JAGAS_DIFF_MATCH_H
+
+#include "program/program.h"
+
+/* Keeps a longest strictly rising subsequence of the values, and sets the others to NO_INDEX,
+ * which is never kept. */
+void match_keep_rising(uint32_t *values, uint32_t count);
+
+/* For each item of a program assembled under a plan: the source's item whose line it stays on, or
+ * NO_INDEX if it is new there. Whatever is not a step stays, and no step passes it. */
+uint32_t *match_in_place(Arena *arena, const Program *source, const Program *planned);
+
+/* For each step of the plan, the item that holds its bytes. */
+uint32_t *match_steps(Arena *arena, const Program *planned, uint32_t steps);
+
+/* The item of `planned` that is a label at the place of `item`, searching back from there; start
+ * with `item` itself, and go on from the last result. NO_INDEX when there are no more. */
+uint32_t match_label_before(const Program *planned, uint32_t item);
+
+#endif

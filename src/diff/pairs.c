@@ -1,0 +1,170 @@
+/* Pairs the loops and the jumps of two sides whose lines are linked. */
+#include "diff/build.h"
+
+#include <string.h>
+
+static uint32_t loop_of(const DiffSide *side, uint32_t item)
+{
+    const Flow *flow = side->cycles->flow;
+    uint32_t node = flow->sites.at[flow->item_sites[item]].node;
+    return node == NO_INDEX ? NO_INDEX : flow->nodes.at[node].loop;
+}
+
+/* The routine whose rows hold an item, or NO_INDEX. */
+static uint32_t routine_of(const Diff *diff, int side, uint32_t item)
+{
+    for (uint32_t i = 0; i < diff->routines.count; i++)
+        if (item >= diff->routines.at[i].first[side] && item < diff->routines.at[i].end[side])
+            return i;
+    return NO_INDEX;
+}
+
+typedef struct Suitor {
+    uint32_t loop, votes; /* the loop after that has most of a loop before, and how much */
+} Suitor;
+
+/* Each instruction of a loop votes for the loop that its partner is in. */
+static void court(const Diff *diff, uint32_t loop, Suitor *suitors, uint32_t *votes)
+{
+    const DiffSide *before = &diff->sides[BEFORE], *after = &diff->sides[AFTER];
+    const TimedLoop *timed = &after->cycles->loops.at[loop];
+    uint32_t best = NO_INDEX, count = before->cycles->loops.count;
+    memset(votes, 0, count * sizeof *votes);
+    VEC_EACH(const TimedInsn, insn, timed->path) {
+        uint32_t partner = after->lines[insn->item].partner;
+        uint32_t old = partner == NO_INDEX ? NO_INDEX : loop_of(before, partner);
+        if (old != NO_INDEX && loop_of(after, insn->item) == loop)
+            votes[old]++;
+    }
+    /* Between versions, a label at the head outvotes them all. */
+    uint32_t row = after->lines[timed->head].row;
+    for (uint32_t old = 0; old < count; old++) {
+        const TimedLoop *other = &before->cycles->loops.at[old];
+        if (!diff->optimized && row != NO_INDEX && timed->name && other->name &&
+            !strcmp(timed->name, other->name) &&
+            (timed->name[0] != '.' ||
+             routine_of(diff, BEFORE, other->head) == routine_of(diff, AFTER, timed->head)))
+            votes[old] += timed->path.count + 1;
+        if (votes[old] && (best == NO_INDEX || votes[old] > votes[best]))
+            best = old;
+    }
+    if (best != NO_INDEX && votes[best] > suitors[best].votes)
+        suitors[best] = (Suitor){loop, votes[best]};
+}
+
+/* The commonest number of copies, on its path, of the instructions of the old loop. */
+static uint32_t unrolling(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
+{
+    enum { MOST_COPIES = 64 };
+    uint32_t tally[MOST_COPIES + 1] = {0}, commonest = 1;
+    if (new->path.count <= old->path.count / 2 || !diff->optimized || !new->inner)
+        return 1;
+    VEC_EACH(const TimedInsn, source, old->path) {
+        uint32_t copies = 0;
+        VEC_EACH(const TimedInsn, insn, new->path)
+            copies += diff->sides[AFTER].lines[insn->item].partner == source->item;
+        RiscInsn insn = diff->sides[BEFORE].items[source->item].insn;
+        if (copies <= MOST_COPIES && insn.op != RISC_NOP && !risc_is_jump(insn))
+            tally[copies] += risc_is_access(insn) ? 2 : 1; /* an access is never merged */
+    }
+    for (uint32_t copies = 2; copies <= MOST_COPIES; copies++)
+        if (tally[copies] && tally[copies] >= tally[commonest])
+            commonest = copies;
+    return commonest;
+}
+
+static void add_loop(Diff *diff, const TimedLoop *old, const TimedLoop *new)
+{
+    int side = old ? BEFORE : AFTER;
+    const TimedLoop *either = old ? old : new;
+    DiffLoop loop = {.name = new &&new->name && !diff->optimized ? new->name : either->name,
+                     .sides = {old, new},
+                     .routine = routine_of(diff, side, either->head),
+                     .unrolled = old &&new ? unrolling(diff, old, new) : 1};
+    if (!loop.name)
+        loop.name = arena_printf(diff->arena, "$%06X",
+                                 (unsigned)diff->sides[side].items[either->head].address);
+    if (loop.routine != NO_INDEX)
+        VEC_PUSH(diff->arena, diff->loops, loop);
+}
+
+static void pair_loops(Diff *diff)
+{
+    const Cycles *before = diff->sides[BEFORE].cycles, *after = diff->sides[AFTER].cycles;
+    Suitor *suitors = ARENA_NEW(diff->arena, Suitor, before->loops.count);
+    uint32_t *votes = ARENA_NEW(diff->arena, uint32_t, before->loops.count);
+    bool *paired = ARENA_NEW(diff->arena, bool, after->loops.count);
+    for (uint32_t loop = 0; loop < after->loops.count; loop++) {
+        if (before == after)
+            suitors[loop] = (Suitor){loop, 1};
+        else
+            court(diff, loop, suitors, votes);
+    }
+    for (uint32_t old = 0; old < before->loops.count; old++) {
+        const Suitor *suitor = &suitors[old];
+        add_loop(diff, &before->loops.at[old],
+                 suitor->votes ? &after->loops.at[suitor->loop] : NULL);
+        if (suitor->votes)
+            paired[suitor->loop] = true;
+    }
+    for (uint32_t loop = 0; loop < after->loops.count; loop++)
+        if (!paired[loop])
+            add_loop(diff, NULL, &after->loops.at[loop]);
+}
+
+static void pair_jumps(Diff *diff)
+{
+    const DiffSide *before = &diff->sides[BEFORE], *after = &diff->sides[AFTER];
+    const TimedJump **unpaired =
+        ARENA_NEW(diff->arena, const TimedJump *, before->cycles->program->items.count);
+    VEC_EACH(const TimedJump, jump, before->cycles->jumps)
+        unpaired[jump->item] = jump;
+    VEC_EACH(const TimedJump, jump, after->cycles->jumps) {
+        const DiffLine *line = &after->lines[jump->item];
+        DiffJump pair = {{NULL, jump}};
+        if (line->partner != NO_INDEX && !(line->marks & MARK_ADDED)) {
+            pair.sides[BEFORE] = unpaired[line->partner];
+            unpaired[line->partner] = NULL;
+        }
+        VEC_PUSH(diff->arena, diff->jumps, pair);
+    }
+    VEC_EACH(const TimedJump, jump, before->cycles->jumps)
+        if (unpaired[jump->item])
+            VEC_PUSH(diff->arena, diff->jumps, (DiffJump){{jump, NULL}});
+}
+
+void diff_pair_loops_and_jumps(Diff *diff)
+{
+    pair_loops(diff);
+    pair_jumps(diff);
+}
+
+bool diff_routine_slower(const DiffRoutine *routine)
+{
+    return routine->totals[BEFORE].instructions &&
+           routine->totals[AFTER].cycles > routine->totals[BEFORE].cycles;
+}
+
+bool diff_loop_slower(const DiffLoop *loop)
+{
+    const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
+    if (!old || !new || new->cycles <= old->cycles * loop->unrolled)
+        return false;
+    return !old->trips || !new->trips || new->cycles *new->trips > old->cycles * old->trips;
+}
+
+const Location *diff_routine_place(const Diff *diff, const DiffRoutine *routine)
+{
+    int side = !routine->totals[AFTER].instructions || diff->optimized ? BEFORE : AFTER;
+    const Item *item = &diff->sides[side].items[routine->first[side]];
+    while (item->kind != ITEM_INSN && item->kind != ITEM_END &&
+           !(item->name && !strcmp(item->name, routine->name)))
+        item++;
+    return &item->where;
+}
+
+const Location *diff_loop_place(const Diff *diff, const DiffLoop *loop)
+{
+    int side = !loop->sides[AFTER] || (diff->optimized && loop->sides[BEFORE]) ? BEFORE : AFTER;
+    return &diff->sides[side].items[loop->sides[side]->head].where;
+}

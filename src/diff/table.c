@@ -1,0 +1,345 @@
+/* The rows of the text diff: side by side, or in one column where the terminal is narrow. */
+#include "diff/view.h"
+
+#include <string.h>
+
+#include "lint/report.h"
+
+enum {
+    CONTEXT = 2,        /* rows that are shown on each side of a change */
+    SHORTEST_FOLD = 3,  /* rows */
+    PLACE_WIDTH = 7,    /* the marks and the line number */
+    TIMING_WIDTH = 9,   /* the cycle and the stall */
+    MNEMONIC_WIDTH = 7, /* with the blank behind it */
+    NOTE_INDENT = 8,
+};
+
+typedef struct Table {
+    const View *view;
+    const Diff *diff;
+    const Text *text;
+    Arena scratch;
+    bool *shown;          /* for each row */
+    uint32_t *first_note; /* for each row, and one more */
+    const Location *last; /* of the last instruction that was printed */
+} Table;
+
+void view_wrap(const View *view, unsigned indent, const char *lead, const char *words)
+{
+    size_t margin = indent + strlen(lead), column = margin;
+    fprintf(view->text.out, "%*s%s", (int)indent, "", lead);
+    while (*(words += strspn(words, " "))) {
+        size_t length = strcspn(words, " ");
+        if (column > margin && column + 1 + length > view->width) {
+            fprintf(view->text.out, "\n%*s", (int)margin, "");
+            column = margin;
+        } else if (column > margin) {
+            fputc(' ', view->text.out);
+            column++;
+        }
+        column += text_user(&view->text, words, length, view->width - (unsigned)margin);
+        words += length;
+    }
+    fputc('\n', view->text.out);
+}
+
+static const char *marks_text(const DiffLine *line, int side)
+{
+    if (line->marks & (MARK_ADDED | MARK_DROPPED))
+        return side == BEFORE ? "-" : "+";
+    if (line->marks & MARK_MOVED)
+        return line->marks & MARK_REWRITTEN ? (side == BEFORE ? "<!" : ">!")
+                                            : (side == BEFORE ? "<" : ">");
+    return line->marks ? "!" : "";
+}
+
+static void print_place(const Table *table, int side, uint32_t item)
+{
+    const DiffSide *of = &table->diff->sides[side];
+    const DiffLine *line = &of->lines[item];
+    text_paint(table->text, PAINT_BOLD, "%-2s", marks_text(line, side));
+    if (table->diff->optimized && line->partner == NO_INDEX && side == AFTER)
+        fprintf(table->text->out, "%*s", PLACE_WIDTH - 2, "");
+    else
+        text_paint(table->text, PAINT_DIM, "%*u", PLACE_WIDTH - 2,
+                   (unsigned)of->items[item].where.line);
+}
+
+static void print_timing(Table *table, int side, uint32_t item)
+{
+    const TimedInsn *timed = diff_timing(table->diff, side, item);
+    if (!timed) {
+        fprintf(table->text->out, "%*s", TIMING_WIDTH, "");
+        return;
+    }
+    fprintf(table->text->out, "%*u", TIMING_WIDTH - 4, (unsigned)timed->cycle);
+    if (timed->stalled)
+        text_paint(table->text, PAINT_STALL, " %-3s",
+                   arena_printf(&table->scratch, "+%u", timed->stalled));
+    else
+        fputs("    ", table->text->out);
+}
+
+static unsigned print_piece(const Table *table, const char *words, size_t length, unsigned room)
+{
+    return room < 3 ? 0 : text_user(table->text, words, length, room);
+}
+
+/* Returns the columns used. */
+static unsigned print_code(const Table *table, int side, uint32_t item, unsigned width)
+{
+    const DiffLine *line = &table->diff->sides[side].lines[item];
+    bool instruction = table->diff->sides[side].items[item].kind == ITEM_INSN;
+    size_t head = instruction ? strcspn(line->code, " \t") : strlen(line->code);
+    const char *operands = line->code + head + strspn(line->code + head, " \t");
+    unsigned used = (unsigned)fprintf(table->text->out, instruction ? "  " : " ");
+    if (line->marks)
+        text_begin_paint(table->text, side == BEFORE ? PAINT_DIM : PAINT_GOOD);
+    used += print_piece(table, line->code, head, width - used);
+    if (*operands && used + MNEMONIC_WIDTH < width) {
+        int pad = head < MNEMONIC_WIDTH ? MNEMONIC_WIDTH - (int)head : 1;
+        used += (unsigned)fprintf(table->text->out, "%*s", pad, "");
+        used += print_piece(table, operands, strlen(operands), width - used);
+    }
+    if (line->marks)
+        text_end_paint(table->text);
+    if (*line->comment && used + 8 <= width) {
+        text_begin_paint(table->text, PAINT_DIM);
+        fputc(' ', table->text->out);
+        used += 1 + print_piece(table, line->comment, strlen(line->comment), width - used - 1);
+        text_end_paint(table->text);
+    }
+    return used;
+}
+
+static bool is_wide(const Table *table)
+{
+    return table->view->width >= VIEW_TWO_COLUMNS;
+}
+
+static unsigned half_width(const Table *table)
+{
+    enum { WIDEST_HALF = 80 };
+    unsigned half = (table->view->width - 3) / 2;
+    return half < WIDEST_HALF ? half : WIDEST_HALF;
+}
+
+static void print_beside(Table *table, const DiffRow *row)
+{
+    unsigned width = half_width(table), fixed = PLACE_WIDTH + TIMING_WIDTH;
+    for (int side = BEFORE; side < SIDES; side++) {
+        uint32_t item = row->items[side];
+        unsigned used = 0;
+        if (item != NO_INDEX) {
+            if (side == AFTER)
+                fputc(' ', table->text->out);
+            print_place(table, side, item);
+            print_timing(table, side, item);
+            used = fixed + print_code(table, side, item, width - fixed);
+        }
+        if (side == BEFORE)
+            fprintf(table->text->out, "%*s |", (int)(used < width ? width - used : 0), "");
+    }
+    fputc('\n', table->text->out);
+}
+
+/* One line of the unified form: that of `side`, with the timing of the sides that are given. */
+static void print_unified(Table *table, int side, uint32_t before, uint32_t after)
+{
+    uint32_t item = side == BEFORE ? before : after;
+    if (item == NO_INDEX)
+        return;
+    print_place(table, side, item);
+    print_timing(table, BEFORE, before);
+    print_timing(table, AFTER, after);
+    print_code(table, side, item, table->view->width - PLACE_WIDTH - 2 * TIMING_WIDTH);
+    fputc('\n', table->text->out);
+}
+
+static void print_notes(const Table *table, uint32_t row, NoteKind first, NoteKind last)
+{
+    static const struct {
+        const char *lead;
+        Paint paint;
+    } styles[] = {
+        [NOTE_LOOP] = {"= ", PAINT_BOLD},   [NOTE_HOLD] = {"= ", PAINT_DIM},
+        [NOTE_OPTIMAL] = {"= ", PAINT_DIM}, [NOTE_CHANGE] = {"* ", PAINT_GOOD},
+        [NOTE_JUMP] = {"^ ", PAINT_DIM},    [NOTE_STALL] = {"^ ", PAINT_STALL},
+        [NOTE_HINT] = {"? ", PAINT_BOLD},   [NOTE_OFFER] = {"? ", PAINT_BOLD},
+    };
+    unsigned indent = is_wide(table) ? half_width(table) + 3 : NOTE_INDENT;
+    for (uint32_t i = table->first_note[row]; i < table->first_note[row + 1]; i++) {
+        const DiffNote *note = &table->diff->notes.at[i];
+        if (note->kind < first || note->kind > last ||
+            (note->kind == NOTE_OPTIMAL && !table->view->full))
+            continue;
+        text_begin_paint(table->text, styles[note->kind].paint);
+        view_wrap(table->view, note->kind <= NOTE_OPTIMAL ? NOTE_INDENT : indent,
+                  styles[note->kind].lead, note->text);
+        text_end_paint(table->text);
+    }
+}
+
+/* Line numbers mean little until the reader knows which file or macro they are in. */
+static void print_context(Table *table, const DiffRow *row)
+{
+    int side = table->diff->optimized || row->items[AFTER] == NO_INDEX ? BEFORE : AFTER;
+    if (row->items[side] == NO_INDEX || (side == BEFORE && !table->diff->optimized))
+        return;
+    const Location *where = &table->diff->sides[side].items[row->items[side]].where;
+    const char *context = text_context(&table->scratch, where, table->last);
+    table->last = where;
+    if (!context)
+        return;
+    text_begin_paint(table->text, PAINT_DIM);
+    view_wrap(table->view, NOTE_INDENT, "-- ", context);
+    text_end_paint(table->text);
+}
+
+static void print_row(Table *table, uint32_t index)
+{
+    const DiffRow *row = &table->diff->rows.at[index];
+    uint32_t before = row->items[BEFORE], after = row->items[AFTER];
+    print_context(table, row);
+    print_notes(table, index, NOTE_LOOP, NOTE_OPTIMAL);
+    if (is_wide(table)) {
+        print_beside(table, row);
+    } else if (row->stays && !table->diff->sides[AFTER].lines[after].marks) {
+        print_unified(table, AFTER, before, after);
+    } else {
+        print_unified(table, BEFORE, before, NO_INDEX);
+        print_unified(table, AFTER, NO_INDEX, after);
+    }
+    print_notes(table, index, NOTE_CHANGE, NOTE_OFFER);
+    arena_free(&table->scratch);
+}
+
+/* Says how much is left out, and why the optimizer left parts of it alone. */
+static void print_fold(Table *table, uint32_t first, uint32_t end)
+{
+    unsigned stalled = 0;
+    for (uint32_t row = first; row < end; row++) {
+        const TimedInsn *timed =
+            diff_timing(table->diff, AFTER, table->diff->rows.at[row].items[AFTER]);
+        stalled += timed ? timed->stalled : 0;
+    }
+    text_paint(table->text, PAINT_DIM, "%*s... %u unchanged lines%s\n", NOTE_INDENT / 2, "",
+               (unsigned)(end - first),
+               stalled ? arena_printf(&table->scratch, ", %u stalled", stalled) : "");
+    for (uint32_t i = table->first_note[first]; i < table->first_note[end]; i++) {
+        const DiffNote *note = &table->diff->notes.at[i];
+        if (note->kind != NOTE_HOLD)
+            continue;
+        uint32_t item = table->diff->rows.at[note->row].items[BEFORE];
+        text_begin_paint(table->text, PAINT_DIM);
+        view_wrap(
+            table->view, NOTE_INDENT, "= ",
+            arena_printf(&table->scratch, "from %s, %s",
+                         text_place(&table->scratch, &table->diff->sides[BEFORE].items[item].where),
+                         note->text));
+        text_end_paint(table->text);
+    }
+}
+
+static void print_heading(Table *table, const DiffRoutine *routine)
+{
+    Arena *arena = &table->scratch;
+    const CycleTotals *old = &routine->totals[BEFORE], *new = &routine->totals[AFTER];
+    fputc('\n', table->text->out);
+    text_begin_paint(table->text, PAINT_BOLD);
+    view_wrap(table->view, 0, "",
+              arena_printf(arena, "%s (%s): %s%s cycles, %s stalled, %s bytes", routine->name,
+                           text_place(arena, diff_routine_place(table->diff, routine)),
+                           report_mark(old->estimate | new->estimate),
+                           view_arrow(arena, old->cycles, new->cycles),
+                           view_arrow(arena, old->stalls, new->stalls),
+                           view_arrow(arena, old->bytes, new->bytes)));
+    text_end_paint(table->text);
+    table->last = NULL;
+}
+
+static void print_column_names(const Table *table)
+{
+    if (is_wide(table))
+        text_paint(table->text, PAINT_DIM, "%-*s |    line cycle     after\n",
+                   (int)half_width(table), "   line cycle     before");
+    else
+        text_paint(table->text, PAINT_DIM, "   line  before   after\n");
+}
+
+/* Marks the rows worth showing. Returns whether there is any. */
+static bool choose_rows(Table *table, const DiffRoutine *routine)
+{
+    const Diff *diff = table->diff;
+    uint32_t first = routine->first_row, end = routine->end_row, hidden = 0;
+    bool any = false;
+    for (uint32_t row = first; row < end; row++) {
+        bool wanted = table->view->full || diff_row_changed(diff, &diff->rows.at[row]);
+        for (uint32_t i = table->first_note[row]; i < table->first_note[row + 1]; i++)
+            wanted |= diff->notes.at[i].notable;
+        for (uint32_t near = row > first + CONTEXT ? row - CONTEXT : first;
+             wanted && near <= row + CONTEXT && near < end; near++)
+            table->shown[near] = true;
+        any |= wanted;
+    }
+    for (uint32_t row = first; any && row <= end; row++) {
+        if (row < end && !table->shown[row]) {
+            hidden++;
+            continue;
+        }
+        for (uint32_t back = 1; hidden < SHORTEST_FOLD && back <= hidden; back++)
+            table->shown[row - back] = true;
+        hidden = 0;
+    }
+    return any;
+}
+
+static void print_routine(Table *table, const DiffRoutine *routine)
+{
+    bool any = choose_rows(table, routine), held = false;
+    for (uint32_t i = table->first_note[routine->first_row];
+         i < table->first_note[routine->end_row]; i++)
+        held |= table->diff->notes.at[i].kind == NOTE_HOLD;
+    if (!any && !held)
+        return;
+    print_heading(table, routine);
+    if (any)
+        print_column_names(table);
+    for (uint32_t row = routine->first_row; row < routine->end_row;) {
+        uint32_t first = row;
+        while (row < routine->end_row && !table->shown[row])
+            row++;
+        if (row > first)
+            print_fold(table, first, row);
+        else
+            print_row(table, row++);
+    }
+}
+
+void view_routines(const View *view)
+{
+    const Diff *diff = view->diff;
+    Table table = {.view = view,
+                   .diff = diff,
+                   .text = &view->text,
+                   .shown = ARENA_NEW(diff->arena, bool, diff->rows.count),
+                   .first_note = ARENA_NEW(diff->arena, uint32_t, diff->rows.count + 1)};
+    bool changed = false;
+    for (uint32_t row = 0, note = 0; row <= diff->rows.count; row++) {
+        while (note < diff->notes.count && diff->notes.at[note].row < row)
+            note++;
+        table.first_note[row] = note;
+    }
+    VEC_EACH(const DiffRoutine, routine, diff->routines)
+        changed |= routine->changed;
+    if (changed) {
+        text_begin_paint(&view->text, PAINT_DIM);
+        view_wrap(view, 2, "marks    ",
+                  "< moved away, > moved here, ! rewritten, + added, - dropped; +N beside a cycle "
+                  "is the stall before it");
+        text_end_paint(&view->text);
+    }
+    VEC_EACH(const DiffRoutine, routine, diff->routines)
+        print_routine(&table, routine);
+    arena_free(&table.scratch);
+}

@@ -1,0 +1,249 @@
+/* Matches two versions of a source: routines by name, then labels within them, then the
+ * instructions between those. Names and comments do not count, only what is assembled. */
+#include "diff/build.h"
+
+#include <string.h>
+
+/* Two stretches whose product is larger are matched only at their ends, and as moved lines. */
+enum { MOST_COMPARISONS = 1 << 24 };
+
+/* The items from a label that starts a routine in either version, or from the start of a block. */
+typedef struct Part {
+    const char *name;
+    uint32_t first, end;
+    uint32_t partner; /* a part of the other side, or NO_INDEX */
+} Part;
+
+typedef VEC(Part) Parts;
+typedef VEC(uint32_t) ItemList;
+
+typedef struct Matcher {
+    Diff *diff;
+    Arena *arena;
+    Names names;
+    const Name **keys[SIDES]; /* for each line; the same for lines that mean the same */
+    Parts parts[SIDES];
+} Matcher;
+
+static const Name *intern(Matcher *matcher, const char *text)
+{
+    return names_intern(&matcher->names, text, strlen(text));
+}
+
+/* An address that moved with the code is no change, so such an operand counts as it is written. */
+static void make_keys(Matcher *matcher, int side, const Program *program)
+{
+    const DiffLine *lines = matcher->diff->sides[side].lines;
+    bool *symbolic = ARENA_NEW(matcher->arena, bool, program->items.count);
+    matcher->keys[side] = ARENA_NEW(matcher->arena, const Name *, program->items.count);
+    VEC_EACH(const Ref, ref, program->refs)
+        if (ref->use == USE_OPERAND && ref->shape != SHAPE_NUMBER)
+            symbolic[ref->user] = true;
+    for (uint32_t i = 0; i < program->items.count; i++) {
+        const Item *item = &program->items.at[i];
+        const char *key = lines[i].code;
+        if (item->kind == ITEM_INSN) {
+            Statement plain = {0};
+            if (symbolic[i] || item->relocated)
+                plain.value = lines[i].value;
+            key = statement_format(matcher->arena, &plain, item->insn);
+        }
+        matcher->keys[side][i] = key ? intern(matcher, key) : NULL;
+    }
+}
+
+static bool starts_routine(const Diff *diff, const char *name)
+{
+    for (int side = BEFORE; side < SIDES; side++)
+        VEC_EACH(const TimedRoutine, routine, diff->sides[side].cycles->routines)
+            if (routine->name && name[0] != '.' && !strcmp(routine->name, name))
+                return true;
+    return false;
+}
+
+static void cut_block(Matcher *matcher, int side, const Block *block)
+{
+    const Item *items = matcher->diff->sides[side].items;
+    Part part = {NULL, block->first, block->end, NO_INDEX};
+    bool has_code = false;
+    for (uint32_t i = block->first; i < block->end; i++) {
+        has_code |= items[i].kind == ITEM_INSN;
+        if (!items[i].name || !starts_routine(matcher->diff, items[i].name))
+            continue;
+        if (has_code) {
+            VEC_PUSH(matcher->arena, matcher->parts[side],
+                     (Part){part.name, part.first, i, NO_INDEX});
+            part = (Part){NULL, i, block->end, NO_INDEX};
+            has_code = false;
+        }
+        part.name = part.name ? part.name : items[i].name;
+    }
+    if (has_code)
+        VEC_PUSH(matcher->arena, matcher->parts[side], part);
+}
+
+static void pair_parts(Matcher *matcher, uint32_t old, uint32_t new)
+{
+    matcher->parts[BEFORE].at[old].partner = new;
+    matcher->parts[AFTER].at[new].partner = old;
+}
+
+/* By name first. What is left, nameless or renamed, pairs with what follows the same neighbour. */
+static void match_parts(Matcher *matcher)
+{
+    const Parts *olds = &matcher->parts[BEFORE], *news = &matcher->parts[AFTER];
+    for (uint32_t new = 0; new < news->count; new ++)
+        for (uint32_t old = 0; old < olds->count && news->at[new].name; old++)
+            if (olds->at[old].name && !strcmp(olds->at[old].name, news->at[new].name))
+                pair_parts(matcher, old, new);
+    for (uint32_t new = 0, old = 0; new < news->count; new ++) {
+        if (news->at[new].partner == NO_INDEX && old < olds->count &&
+            olds->at[old].partner == NO_INDEX && (!olds->at[old].name || !news->at[new].name))
+            pair_parts(matcher, old, new);
+        if (news->at[new].partner != NO_INDEX)
+            old = news->at[new].partner + 1;
+    }
+}
+
+static ItemList unlinked(Matcher *matcher, int side, uint32_t first, uint32_t end)
+{
+    const DiffLine *lines = matcher->diff->sides[side].lines;
+    ItemList list = {0};
+    for (uint32_t i = first; i < end; i++)
+        if (lines[i].code && lines[i].partner == NO_INDEX)
+            VEC_PUSH(matcher->arena, list, i);
+    return list;
+}
+
+typedef bool Alike(const Matcher *matcher, uint32_t old, uint32_t new);
+
+static bool are_equal(const Matcher *matcher, uint32_t old, uint32_t new)
+{
+    return matcher->keys[BEFORE][old] == matcher->keys[AFTER][new];
+}
+
+static bool are_similar(const Matcher *matcher, uint32_t old, uint32_t new)
+{
+    const Item *a = &matcher->diff->sides[BEFORE].items[old];
+    const Item *b = &matcher->diff->sides[AFTER].items[new];
+    if (a->kind != b->kind || a->kind != ITEM_INSN)
+        return a->kind == b->kind && a->kind != ITEM_LABEL;
+    return a->insn.op == b->insn.op || risc_writes(a->insn) & risc_writes(b->insn);
+}
+
+/* Links a longest common subsequence of the two lists. */
+static void link_common(Matcher *matcher, ItemList a, ItemList b, Alike *alike, unsigned marks)
+{
+    for (; a.count && b.count && alike(matcher, *a.at, *b.at); a.count--, b.count--)
+        diff_link(matcher->diff, *a.at++, *b.at++, marks);
+    while (a.count && b.count && alike(matcher, a.at[a.count - 1], b.at[b.count - 1]))
+        diff_link(matcher->diff, a.at[--a.count], b.at[--b.count], marks);
+    if (!a.count || !b.count || (uint64_t)a.count * b.count > MOST_COMPARISONS)
+        return;
+    Arena scratch = {0};
+    size_t width = b.count + 1;
+    uint16_t *lengths = ARENA_NEW(&scratch, uint16_t, (a.count + 1) * width);
+    for (uint32_t i = a.count; i-- > 0;) {
+        uint16_t *row = lengths + i * width, *below = row + width;
+        for (uint32_t k = b.count; k-- > 0;)
+            row[k] = alike(matcher, a.at[i], b.at[k]) ? (uint16_t)(below[k + 1] + 1)
+                     : below[k] > row[k + 1]          ? below[k]
+                                                      : row[k + 1];
+    }
+    for (uint32_t i = 0, k = 0; i < a.count && k < b.count;) {
+        if (alike(matcher, a.at[i], b.at[k]))
+            diff_link(matcher->diff, a.at[i++], b.at[k++], marks);
+        else if (lengths[(i + 1) * width + k] == lengths[i * width + k])
+            i++;
+        else
+            k++;
+    }
+    arena_free(&scratch);
+}
+
+/* Runs link_common on each stretch between two lines that already stay in place. */
+static void link_gaps(Matcher *matcher, const DiffRoutine *routine, Alike *alike, unsigned marks)
+{
+    const DiffLine *lines = matcher->diff->sides[AFTER].lines;
+    uint32_t old = routine->first[BEFORE], new = routine->first[AFTER];
+    for (uint32_t end = new; end <= routine->end[AFTER]; end++) {
+        bool last = end == routine->end[AFTER];
+        if (!last && (lines[end].partner == NO_INDEX || lines[end].marks & MARK_MOVED))
+            continue;
+        uint32_t old_end = last ? routine->end[BEFORE] : lines[end].partner;
+        link_common(matcher, unlinked(matcher, BEFORE, old, old_end),
+                    unlinked(matcher, AFTER, new, end), alike, marks);
+        old = old_end + 1;
+        new = end + 1;
+    }
+}
+
+static ItemList labels_of(Matcher *matcher, int side, const DiffRoutine *routine)
+{
+    ItemList list = {0};
+    for (uint32_t i = routine->first[side]; i < routine->end[side]; i++)
+        if (matcher->diff->sides[side].items[i].name)
+            VEC_PUSH(matcher->arena, list, i);
+    return list;
+}
+
+/* One nop is like another, so a nop is never said to have moved. */
+static void link_moved(Matcher *matcher, const DiffRoutine *routine)
+{
+    const DiffSide *before = &matcher->diff->sides[BEFORE];
+    ItemList a = unlinked(matcher, BEFORE, routine->first[BEFORE], routine->end[BEFORE]);
+    ItemList b = unlinked(matcher, AFTER, routine->first[AFTER], routine->end[AFTER]);
+    if ((uint64_t)a.count * b.count > MOST_COMPARISONS)
+        return;
+    VEC_EACH(const uint32_t, new, b) {
+        VEC_EACH(const uint32_t, old, a) {
+            const Item *item = &before->items[*old];
+            if (before->lines[*old].partner == NO_INDEX && are_equal(matcher, *old, *new) &&
+                (item->name || (item->kind == ITEM_INSN && item->insn.op != RISC_NOP))) {
+                diff_link(matcher->diff, *old, *new, MARK_MOVED);
+                break;
+            }
+        }
+    }
+}
+
+static void add_parts(Matcher *matcher, const Part *old, const Part *new)
+{
+    const Part none = {0}, *a = old ? old : &none, *b = new ? new : &none;
+    DiffRoutine routine = {.name = b->name ? b->name : a->name,
+                           .first = {a->first, b->first},
+                           .end = {a->end, b->end}};
+    link_common(matcher, labels_of(matcher, BEFORE, &routine), labels_of(matcher, AFTER, &routine),
+                are_equal, 0);
+    link_gaps(matcher, &routine, are_equal, 0);
+    link_moved(matcher, &routine);
+    link_gaps(matcher, &routine, are_similar, MARK_REWRITTEN);
+    diff_add_routine(matcher->diff, routine);
+}
+
+Diff *diff_versions(Arena *arena, Version before, Version after, Bus bus)
+{
+    Arena scratch = {0};
+    Diff *diff = diff_open(arena, cycles_measure(arena, flow_analyse(arena, before.program), bus),
+                           cycles_measure(arena, flow_analyse(arena, after.program), bus));
+    Matcher matcher = {.diff = diff, .arena = &scratch, .names.arena = &scratch};
+    for (int side = BEFORE; side < SIDES; side++) {
+        Version version = side == BEFORE ? before : after;
+        diff_spell_side(diff, side, version.plan);
+        make_keys(&matcher, side, version.program);
+        VEC_EACH(const Block, block, version.program->blocks)
+            cut_block(&matcher, side, block);
+    }
+    match_parts(&matcher);
+    VEC_EACH(const Part, part, matcher.parts[AFTER])
+        add_parts(&matcher,
+                  part->partner == NO_INDEX ? NULL : &matcher.parts[BEFORE].at[part->partner],
+                  part);
+    VEC_EACH(const Part, part, matcher.parts[BEFORE])
+        if (part->partner == NO_INDEX)
+            add_parts(&matcher, part, NULL);
+    arena_free(&scratch);
+    diff_pair_loops_and_jumps(diff);
+    diff_write_notes(diff);
+    return diff;
+}
