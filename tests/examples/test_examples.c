@@ -1,0 +1,34 @@
+#include "examples/cases.h"
+
+#include <string.h>
+
+static void results_equal_those_of_c_at_every_level(void **state)
+{
+    for (const Case *example = cases; example < cases + case_count; example++)
+        for (size_t level = 0; level < LEVEL_COUNT; level++) {
+            Job job = case_job(example, *state, level_options[level]);
+            example->check(&job);
+        }
+}
+
+static void the_lint_finds_nothing_but_the_loop_for_normi(void **state)
+{
+    Sandbox *sandbox = *state;
+    for (const Case *example = cases; example < cases + case_count; example++) {
+        Job job = case_job(example, sandbox, "");
+        job_command(&job, "--lint=hazards --werror");
+        if (strcmp(example->definitions, "-dLOOP") == 0)
+            assert_contains(sandbox->err, "[use-normi]");
+        else
+            assert_string_equal(sandbox->err, "");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(results_equal_those_of_c_at_every_level),
+        SANDBOX_TEST(the_lint_finds_nothing_but_the_loop_for_normi),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
