@@ -21,6 +21,7 @@ typedef struct Work {
     uint32_t operand; /* the places that a movei's operand names */
     uint32_t targets; /* of a jump, as a set */
     uint32_t visits, rebases;
+    int8_t adjust; /* of a jump's opaque target, when last seen */
     bool reached, dirty, operand_moves, operand_is_number;
     bool escaped; /* its address is known to memory or to unseen code */
     bool leaves, resumes_interrupted;
@@ -30,7 +31,7 @@ typedef struct Work {
 typedef struct ChipFacts {
     FlowState outside;    /* the pointers that registers may hold when unseen code jumps in */
     Value ambient[32];    /* the pointers ever written to a register of that number */
-    bool control_in_heap; /* a pointer to control space was stored at an unknown address */
+    uint16_t heap_traits; /* the TRAITS_CONTROL of what was stored at unknown addresses */
     uint32_t enabled;     /* the enable bits certainly stored */
     bool may_enable;      /* any may have been */
 } ChipFacts;
@@ -48,6 +49,10 @@ typedef struct Analysis {
     } unions[256]; /* the latest results */
     VEC(Cell) cells;
     ChipFacts chips[CHIP_COUNT];
+    /* These two are for each site, and are kept from one round to the next. */
+    bool *diluted;  /* its operand is a pointer on some paths only */
+    bool *targeted; /* a jump through a register goes there */
+    bool dilution_found;
     uint32_t code_touches; /* counts the instructions found to be data, again or not */
     bool unsettled;        /* a fact that holds everywhere has changed */
     bool recording;        /* the states are final: note what they imply */
@@ -89,6 +94,10 @@ uint32_t sites_keep_distance(Analysis *analysis, uint32_t site, int64_t bytes);
 /* pointers.c: values that name sites. */
 /* Gives `result` the places that follow from those of the instruction's operands. */
 Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value result);
+/* The same for a sum that is not followed to new places. */
+Value pointers_offset(Analysis *analysis, uint32_t site, Value s, Value d, Value result);
+/* Deals with the jumps through opaque values that something was added to, once all is settled. */
+void pointers_adjusted_jumps(Analysis *analysis);
 /* The value becomes known to memory or to unseen code. */
 void pointers_escape(Analysis *analysis, Value value);
 /* Freezes the code that an access of `width` bytes may touch. */

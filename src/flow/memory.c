@@ -88,12 +88,11 @@ static bool same_table(const Analysis *analysis, Value pointer, uint32_t address
 Value memory_load(Analysis *analysis, Chip chip, const Access *access)
 {
     Value address = access->address, loaded = places_surmise(value_unknown());
-    if (analysis->chips[chip].control_in_heap)
-        loaded.traits |= TRAIT_CONTROL;
+    loaded.traits |= analysis->chips[chip].heap_traits;
     VEC_EACH(const Cell, cell, analysis->cells) {
         if (!overlaps(address, cell->address, cell->address + 4))
             continue;
-        loaded.traits |= cell->value.traits & TRAIT_CONTROL;
+        loaded.traits |= cell->value.traits & TRAITS_CONTROL;
         if (value_is_narrow(address) || same_table(analysis, address, cell->address))
             loaded.places = places_union(analysis, loaded.places, cell->value.places);
     }
@@ -106,8 +105,8 @@ void memory_store(Analysis *analysis, Chip chip, const Access *access, Value val
     pointers_escape(analysis, value);
     if (value_is_exact(access->address)) {
         memory_remember(analysis, access->address.low, value);
-    } else if (value.traits & TRAIT_CONTROL && !facts->control_in_heap) {
-        facts->control_in_heap = true;
+    } else if (value.traits & TRAITS_CONTROL & ~facts->heap_traits) {
+        facts->heap_traits |= value.traits & TRAITS_CONTROL;
         analysis->unsettled = true;
     }
 }

@@ -86,7 +86,7 @@ Value places_join(Analysis *analysis, Value a, Value b, bool widen)
 Value places_surmise(Value value)
 {
     Value left = value_unknown();
-    left.traits |= TRAIT_OPAQUE | (value.traits & TRAIT_CONTROL);
+    left.traits |= TRAIT_OPAQUE | (value.traits & TRAITS_CONTROL);
     left.places = value.traits & TRAIT_OFFSET ? 0 : value.places;
     return left;
 }

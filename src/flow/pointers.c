@@ -28,6 +28,13 @@ static bool all_code(const Analysis *analysis, PlaceSet places)
     return true;
 }
 
+static void pin_places(Analysis *analysis, Value value)
+{
+    PlaceSet places = places_list(analysis, value.traits & TRAIT_SURMISED ? 0 : value.places);
+    for (uint32_t i = 0; i < places.count; i++)
+        sites_pin(analysis, places.sites[i]);
+}
+
 static bool constant_step(RiscInsn insn, Value s, Value d, int64_t *step)
 {
     if (insn.op == RISC_ADDQ || insn.op == RISC_ADDQT)
@@ -62,31 +69,72 @@ static bool rebase(Analysis *analysis, uint32_t site, Value pointer, int64_t ste
     return true;
 }
 
+/* Arithmetic on what may be a code address on some path only, or by way of memory, is far more
+ * likely to be on data: routines with several callers mix their registers. */
+static uint32_t base_places(Analysis *analysis, uint32_t site, Value value)
+{
+    if (value.traits & TRAIT_SURMISED || !value.places)
+        return 0;
+    if (!(value.traits & (TRAIT_PLACED | TRAIT_NUMBERED)) && !analysis->diluted[site]) {
+        analysis->diluted[site] = true;
+        analysis->dilution_found |=
+            sites_is_code(analysis, places_list(analysis, value.places).sites[0]);
+    }
+    return analysis->diluted[site] && !(value.traits & TRAIT_NUMBERED) ? 0 : value.places;
+}
+
+/* A return address may be stepped by a routine that unseen code calls too. */
+static void step_once(Analysis *analysis, Value pointer, int64_t step)
+{
+    PlaceSet places = places_list(analysis, pointer.traits & TRAIT_OFFSET ? 0 : pointer.places);
+    for (uint32_t i = 0; i < places.count; i++) {
+        if (site_at(analysis, places.sites[i])->insn.op != RISC_MOVEPC &&
+            analysis->targeted[places.sites[i]])
+            continue;
+        uint32_t there = sites_keep_distance(analysis, places.sites[i], step);
+        if (there != NO_INDEX)
+            sites_enter(analysis, there);
+    }
+}
+
+Value pointers_offset(Analysis *analysis, uint32_t site, Value s, Value d, Value result)
+{
+    result.places =
+        places_union(analysis, base_places(analysis, site, s), base_places(analysis, site, d));
+    if (result.places) {
+        result.traits &= (uint16_t)~TRAIT_SURMISED;
+        result.traits |= TRAIT_OFFSET | ((s.traits | d.traits) & TRAIT_PLACED);
+    }
+    return result;
+}
+
 Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value result)
 {
     RiscInsn insn = site_at(analysis, site)->insn;
-    bool reads_s = risc_info(insn)->effects & EFFECT_RS;
-    if (reads_s && insn.src == insn.dst && insn.op != RISC_ADD && !risc_is_access(insn))
+    unsigned effects = risc_info(insn)->effects;
+    if (effects & EFFECT_RS && insn.src == insn.dst && insn.op != RISC_ADD)
         return result;
-    /* Arithmetic on what is only surmised to be a code address is far more likely data. */
-    if (!reads_s || s.traits & TRAIT_SURMISED)
-        s.places = 0;
-    if (!(risc_info(insn)->effects & EFFECT_RD) || d.traits & TRAIT_SURMISED)
-        d.places = 0;
-    if (!s.places && !d.places)
+    s = effects & EFFECT_RS ? s : value_unknown();
+    d = effects & EFFECT_RD ? d : value_unknown();
+    if (insn.op == RISC_SUB && s.places && d.places) { /* a distance, and no longer a pointer */
+        pin_places(analysis, s);
+        pin_places(analysis, d);
         return result;
-
+    }
     Value pointer = d.places ? d : s;
     int64_t step;
     uint32_t stepped = 0;
+    if (!pointer.places || pointer.traits & TRAIT_SURMISED || !constant_step(insn, s, d, &step))
+        return pointers_offset(analysis, site, s, d, result);
+    if (!base_places(analysis, site, pointer)) {
+        step_once(analysis, pointer, step);
+        return result;
+    }
+    if (!rebase(analysis, site, pointer, step, &stepped))
+        return pointers_offset(analysis, site, s, d, result);
+    result.places = stepped;
     result.traits &= (uint16_t)~TRAIT_SURMISED;
     result.traits |= pointer.traits & TRAIT_PLACED;
-    if (constant_step(insn, s, d, &step) && rebase(analysis, site, pointer, step, &stepped)) {
-        result.places = stepped;
-    } else {
-        result.places = places_union(analysis, s.places, d.places);
-        result.traits |= TRAIT_OFFSET;
-    }
     return result;
 }
 
@@ -158,6 +206,10 @@ void pointers_access(Analysis *analysis, Value address, unsigned width)
         keep_computed(analysis, address, width, FREEZE_DATA);
     } else {
         for (uint32_t i = 0; i < places.count; i++) {
+            /* What is jumped to, and in this register on some path only, is left over there. */
+            if (analysis->targeted[places.sites[i]] &&
+                !(address.traits & (TRAIT_PLACED | TRAIT_NUMBERED)))
+                continue;
             uint32_t block = site_at(analysis, places.sites[i])->block;
             Value at = {.low = site_at(analysis, places.sites[i])->address};
             at.high = at.low + 2;
@@ -189,6 +241,14 @@ static void jump_past_escaped(Analysis *analysis, Chip chip, int adjust)
     }
 }
 
+void pointers_adjusted_jumps(Analysis *analysis)
+{
+    for (uint32_t site = 0; site < analysis->flow->sites.count; site++)
+        if (analysis->work[site].adjust)
+            jump_past_escaped(analysis, flow_chip(analysis->flow, site),
+                              analysis->work[site].adjust);
+}
+
 static void add_target(Analysis *analysis, uint32_t site, uint32_t target)
 {
     Work *work = &analysis->work[site];
@@ -197,6 +257,7 @@ static void add_target(Analysis *analysis, uint32_t site, uint32_t target)
         return;
     }
     sites_lead(analysis, target);
+    analysis->targeted[target] = true;
     work->targets = places_union(analysis, work->targets, places_of(analysis, target));
 }
 
@@ -225,6 +286,7 @@ void pointers_jump(Analysis *analysis, uint32_t site, Value target, unsigned mod
 {
     Work *work = &analysis->work[site];
     PlaceSet places = places_list(analysis, target.places);
+    work->adjust = 0;
     if (target.traits & TRAIT_OFFSET) {
         jump_computed(analysis, site, target);
         return;
@@ -238,5 +300,5 @@ void pointers_jump(Analysis *analysis, uint32_t site, Value target, unsigned mod
     if (value_is_narrow(target) && !(target.traits & TRAIT_PLACED))
         keep_numbered(analysis, target, 2, FREEZE_COMPUTED);
     else if (adjusted && !work->resumes_interrupted)
-        jump_past_escaped(analysis, flow_chip(analysis->flow, site), target.adjust);
+        work->adjust = target.adjust;
 }

@@ -53,6 +53,7 @@ static void use_address(Analysis *analysis, const Ref *ref)
 
     Value pointer = value_unknown();
     pointer.places = places_of(analysis, named);
+    pointer.traits |= TRAIT_PLACED;
     if (ref->use == USE_OPERAND)
         use_as_operand(analysis, ref, named);
     else if (ref->use == USE_ACCESS)

@@ -202,6 +202,7 @@ void sites_freeze_block(Analysis *analysis, uint32_t block, Freeze why)
     uint32_t end = sites_end(analysis, block);
     Freeze held = site_at(analysis, end)->freeze;
     analysis->code_touches += why == FREEZE_DATA;
+
     if (held == FREEZE_NONE || why < held) {
         sites_freeze(analysis, sites_first(analysis, block), end + 1, why);
         sites_pin(analysis, end);

@@ -39,6 +39,21 @@ static void flow_to(Analysis *analysis, uint32_t site, const FlowState *state)
     work->dirty |= changed;
 }
 
+/* The places that may be meant as data. The others have become entries, which is all they need. */
+static uint32_t untargeted(Analysis *analysis, uint32_t set)
+{
+    PlaceSet places = places_list(analysis, set);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < places.count; i++) {
+        uint32_t site = places.sites[i];
+        bool behind_slot = site && site_at(analysis, site - 1)->slot &&
+                           site_at(analysis, site)->insn.op != RISC_NOP;
+        if (sites_is_code(analysis, site) && !analysis->targeted[site] && !behind_slot)
+            kept = places_union(analysis, kept, places_of(analysis, site));
+    }
+    return kept;
+}
+
 static void leave(Analysis *analysis, Chip chip, const FlowState *state)
 {
     FlowState *outside = &analysis->chips[chip].outside;
@@ -46,6 +61,8 @@ static void leave(Analysis *analysis, Chip chip, const FlowState *state)
         Value value = state->regs[n];
         if (!(value.traits & TRAIT_SURMISED))
             pointers_escape(analysis, value);
+        if (value.places != outside->regs[n].places)
+            value.places = untargeted(analysis, value.places);
         analysis->unsettled |= absorb(analysis, &outside->regs[n], places_surmise(value), false);
     }
 }
@@ -284,7 +301,9 @@ void solve_states(Analysis *analysis)
     }
     for (uint32_t block = 0; block < flow->program->blocks.count; block++)
         sites_enter(analysis, sites_first(analysis, block));
-    do
+    do {
         settle(analysis);
-    while (adopt_orphans(analysis, false) || adopt_orphans(analysis, true));
+        if (!adopt_orphans(analysis, false) && !adopt_orphans(analysis, true))
+            pointers_adjusted_jumps(analysis);
+    } while (analysis->unsettled);
 }

@@ -30,6 +30,7 @@ static Value immediate(Analysis *analysis, uint32_t site)
         value.traits |= TRAIT_MOVES;
     } else if (work->operand) { /* other code may have been loaded at that address */
         value.places = work->operand;
+        value.traits |= TRAIT_NUMBERED;
         value.traits &= (uint16_t)~TRAIT_SURMISED;
     }
     if (work->operand_moves)
@@ -50,13 +51,7 @@ static Value effective_address(Analysis *analysis, const FlowState *state, uint3
                       ? state->regs[insn.src]
                       : value_number(chip, 4 * (uint32_t)risc_quick(insn));
     Value sum = value_operate(chip, (RiscInsn){RISC_ADD, 0, 1, 0}, index, base);
-    sum.places = places_union(analysis, base.traits & TRAIT_SURMISED ? 0 : base.places,
-                              index.traits & TRAIT_SURMISED ? 0 : index.places);
-    if (sum.places) {
-        sum.traits &= (uint16_t)~TRAIT_SURMISED;
-        sum.traits |= TRAIT_OFFSET | ((base.traits | index.traits) & TRAIT_PLACED);
-    }
-    return sum;
+    return pointers_offset(analysis, site, index, base, sum);
 }
 
 static Value load(Analysis *analysis, const FlowState *state, uint32_t site, const Access *access)
@@ -71,6 +66,8 @@ static Value load(Analysis *analysis, const FlowState *state, uint32_t site, con
         /* A handler runs in bank 0 whatever REGPAGE says. */
         if (state->modes == MODE_MAIN)
             value.traits |= TRAIT_SAME_BANK;
+    } else if (access->may_be_control && access->address.traits & TRAIT_FLAGS) {
+        value.traits |= TRAIT_NO_ENABLE;
     } else if (!access->may_be_local && risc_info(insn)->width < 4) {
         value.high = risc_info(insn)->width == 1 ? 0xFF : 0xFFFF;
         value.zeros = ~value.high;
@@ -102,8 +99,10 @@ static void store_flags(Analysis *analysis, FlowState *state, uint32_t site, Val
     Chip chip = flow_chip(analysis->flow, site);
     ChipFacts *facts = &analysis->chips[chip];
     if (analysis->recording) {
-        facts->enabled |= sure ? value.ones & chip_maps[chip].enables : 0;
-        facts->may_enable |= !(value.traits & TRAIT_NO_ENABLE) && state->modes & MODE_MAIN &&
+        facts->enabled |=
+            sure || value.traits & TRAIT_NO_ENABLE ? value.ones & chip_maps[chip].enables : 0;
+        facts->may_enable |= sure && !(value.traits & TRAIT_NO_ENABLE) &&
+                             state->modes & MODE_MAIN &&
                              ~value.zeros & ~value.ones & chip_maps[chip].enables;
     }
     Bank bank = value.ones & FLAGS_REGPAGE ? BANK_1 : BANK_0;
@@ -126,8 +125,9 @@ static bool store(Analysis *analysis, FlowState *state, uint32_t site, const Acc
     uint32_t flags = chip_maps[chip].control;
     if (access->control == CONTROL_MTXC || !sure)
         state->mtxc = sure ? value : value_unknown();
-    if (sure ? access->control == CONTROL_FLAGS
-             : !value_is_narrow(address) || (address.low < flags + 4 && address.high >= flags))
+    if (sure                       ? access->control == CONTROL_FLAGS
+        : value_is_narrow(address) ? address.low < flags + 4 && address.high >= flags
+                                   : address.traits & TRAIT_FLAGS)
         store_flags(analysis, state, site, value, sure);
     return access->control == CONTROL_CTRL && value.zeros & CTRL_GO;
 }

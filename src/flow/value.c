@@ -1,6 +1,8 @@
 /* Bounds, known bits and regions, carried through the arithmetic. */
 #include "flow/value.h"
 
+#include <stdlib.h>
+
 #include "isa/alu.h"
 
 /* The most that counts as a step or an index, rather than as another address. */
@@ -31,9 +33,12 @@ static Value settle(Chip chip, Value value)
     else if (value_is_exact(value))
         value.region = REGION_NONE;
     if (value_is_exact(value))
-        value.traits &= (uint16_t)~TRAIT_CONTROL;
+        value.traits &= (uint16_t)~TRAITS_CONTROL;
     if (value_is_narrow(value) && chip_is_control(chip, value.low & ADDRESS_MASK))
-        value.traits |= TRAIT_CONTROL;
+        value.traits |=
+            value_is_exact(value) && (value.low & ADDRESS_MASK) != chip_maps[chip].control
+                ? TRAIT_CONTROL
+                : TRAITS_CONTROL;
     if ((value.zeros | value.ones | ~chip_maps[chip].enables) == UINT32_MAX)
         value.traits |= TRAIT_NO_ENABLE;
     return value;
@@ -51,13 +56,13 @@ bool value_equal(Value a, Value b)
            a.adjust == b.adjust;
 }
 
-static int8_t join_adjust(Value a, Value b)
+/* Paths through shared routines mix in values that no run has, so a jump counts as computed from
+ * an opaque base only if it is on every path. */
+static int8_t join_adjust(int8_t a, int8_t b)
 {
-    if (!(a.traits & TRAIT_OPAQUE))
-        return b.adjust;
-    if (!(b.traits & TRAIT_OPAQUE) || a.adjust == b.adjust)
-        return a.adjust;
-    return ADJUST_UNKNOWN;
+    if (a == ADJUST_UNKNOWN || b == ADJUST_UNKNOWN)
+        return a == ADJUST_UNKNOWN ? b : a;
+    return abs(a) > abs(b) || (abs(a) == abs(b) && a > b) ? a : b;
 }
 
 Value value_join(Value a, Value b, bool widen)
@@ -69,7 +74,7 @@ Value value_join(Value a, Value b, bool widen)
         .ones = a.ones & b.ones,
         .traits = (uint16_t)((a.traits & b.traits) | ((a.traits | b.traits) & TRAITS_SOME_PATH)),
         .region = a.region == b.region ? a.region : REGION_NONE,
-        .adjust = join_adjust(a, b),
+        .adjust = join_adjust(a.adjust, b.adjust),
     };
     if (a.ones != b.ones && (a.ones ^ b.ones) & chip_maps[CHIP_DSP].enables)
         both.traits &= (uint16_t)~TRAIT_NO_ENABLE;
@@ -216,6 +221,12 @@ static int8_t adjustment(RiscInsn insn, Value s, Value d)
                                                                                : ADJUST_UNKNOWN);
 }
 
+static bool forms_address(RiscInsn insn)
+{
+    bool adds = insn.op <= RISC_SUBQT || risc_info(insn)->effects & EFFECT_MODULO;
+    return adds || (insn.op >= RISC_AND && insn.op <= RISC_BCLR);
+}
+
 Value value_operate(Chip chip, RiscInsn insn, Value s, Value d)
 {
     unsigned effects = risc_info(insn)->effects;
@@ -237,6 +248,11 @@ Value value_operate(Chip chip, RiscInsn insn, Value s, Value d)
     else
         result = estimate(chip, insn, s, d);
     result.traits |= (s.traits | d.traits) & TRAITS_SOME_PATH & ~TRAIT_OFFSET;
+    /* An address is stepped or indexed; what is shifted or multiplied is a number. */
+    if (!forms_address(insn))
+        result.traits &= (uint16_t)~TRAITS_CONTROL;
+    else if (result.traits & TRAIT_CONTROL)
+        result.traits |= TRAIT_FLAGS;
     if (result.traits & TRAIT_OPAQUE)
         result.adjust = adjustment(insn, s, d);
     return settle(chip, result);

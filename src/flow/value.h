@@ -9,17 +9,20 @@ typedef enum { REGION_NONE, REGION_LOCAL, REGION_MAIN } Region;
 
 enum {
     /* These hold if they hold on some path. */
-    TRAIT_CONTROL = 1 << 0, /* comes from a constant in the processor's control space */
-    TRAIT_MOVES = 1 << 1,   /* its number depends on the layout, and changes with it */
-    TRAIT_OFFSET = 1 << 2,  /* not one of its places, but computed from one */
-    TRAIT_STACKED = 1 << 3, /* loaded through r31, where an interrupt leaves its return address */
-    TRAIT_OPAQUE = 1 << 4,  /* comes from memory or from unseen code */
-    TRAITS_SOME_PATH = 0x1F,
+    TRAIT_CONTROL = 1 << 0,  /* comes from a constant in the processor's control space */
+    TRAIT_MOVES = 1 << 1,    /* its number depends on the layout, and changes with it */
+    TRAIT_OFFSET = 1 << 2,   /* not one of its places, but computed from one */
+    TRAIT_STACKED = 1 << 3,  /* loaded through r31, where an interrupt leaves its return address */
+    TRAIT_OPAQUE = 1 << 4,   /* comes from memory or from unseen code */
+    TRAIT_NUMBERED = 1 << 5, /* its places are those that a bare number falls on */
+    TRAIT_FLAGS = 1 << 6,    /* with TRAIT_CONTROL: it may point at FLAGS in particular */
+    TRAITS_SOME_PATH = 0x7F,
+    TRAITS_CONTROL = TRAIT_CONTROL | TRAIT_FLAGS,
     /* These hold if they hold on every path. */
-    TRAIT_PLACED = 1 << 5,    /* it is one of its places, or computed from one; nothing else */
-    TRAIT_SURMISED = 1 << 6,  /* its places, if any, came through memory or unseen code */
-    TRAIT_SAME_BANK = 1 << 7, /* bit 14 is that of FLAGS */
-    TRAIT_NO_ENABLE = 1 << 8, /* it has no enable bit that FLAGS lacks, beyond its known ones */
+    TRAIT_PLACED = 1 << 7,     /* it is one of its places, or computed from one; nothing else */
+    TRAIT_SURMISED = 1 << 8,   /* its places, if any, came through memory or unseen code */
+    TRAIT_SAME_BANK = 1 << 9,  /* bit 14 is that of FLAGS */
+    TRAIT_NO_ENABLE = 1 << 10, /* it has no enable bit that FLAGS lacks, beyond its known ones */
 };
 
 enum { ADJUST_UNKNOWN = INT8_MAX };

@@ -148,6 +148,26 @@ static void add_node(Builder *builder, uint32_t index)
     builder->last_piece[index] = current;
 }
 
+/* A loop that never ends and stores nothing is waiting to be stopped or interrupted from outside,
+ * so its registers count as they do at a stop. */
+static void mark_idle_loops(Builder *builder)
+{
+    const Flow *flow = builder->flow;
+    for (uint32_t i = 0; i < flow->loops.count; i++) {
+        bool idle = true;
+        VEC_EACH(const uint32_t, member, flow->loops.at[i].nodes) {
+            const FlowNode *node = &flow->nodes.at[*member];
+            idle &= !node->leaves;
+            VEC_EACH(const FlowEdge, edge, node->out)
+                idle &= flow_loop_has(flow, i, edge->to);
+            VEC_EACH(const uint32_t, site, node->sites)
+                idle &= !(builder->holds.ops[*site].traits & OP_STORE);
+        }
+        VEC_EACH(const uint32_t, member, flow->loops.at[i].nodes)
+            code_piece(builder->code, builder->last_piece[*member])->stops |= idle;
+    }
+}
+
 static void name_targets(Builder *builder)
 {
     const Flow *flow = builder->flow;
@@ -193,6 +213,7 @@ Code *code_build(Arena *arena, const Flow *flow, const OptOptions *options, uint
                           edge->kind != EDGE_FALL, builder.weights.edges[node][k]);
         }
     }
+    mark_idle_loops(&builder);
     name_targets(&builder);
     layout_build(code, freezes, builder.moduli);
     return code;

@@ -36,7 +36,7 @@ static bool gather_above(const Code *code, const Piece *below, Party *above)
     VEC_EACH(const uint32_t, from, below->in) {
         const Piece *piece = code_piece(code, *from);
         if (piece->kind != PIECE_OPEN || piece->block != below->block || piece->leaves ||
-            !party_add(above, *from, 0))
+            piece->stops || !party_add(above, *from, 0))
             return false;
     }
     return true;
