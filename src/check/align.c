@@ -252,6 +252,7 @@ void check_run_segment(Proof *proof, Node *node)
             run->slots[slot] = node->variables[side * SLOT_COUNT + slot].start;
         run_to_end(proof, run);
     }
+    node->strays = 0;
     if (plainly_matched(proof, runs))
         return;
     look_ahead(proof, runs, OLD);
@@ -259,4 +260,7 @@ void check_run_segment(Proof *proof, Node *node)
         look_ahead(proof, runs, NEW);
     catch_up(proof, &runs[OLD], &runs[NEW]);
     catch_up(proof, &runs[NEW], &runs[OLD]);
+    if (runs[OLD].end.kind == END_BRANCH && runs[NEW].end.kind == END_BRANCH &&
+        !same_origin(proof, runs) && !same_question(proof, runs))
+        node->strays = 1 + (node->parent ? node->parent->strays : 0);
 }

@@ -52,13 +52,6 @@ static Computed by_name(Terms *terms, RiscOp op, Term d, Term s, Term hidden)
                       term_make(terms, TERM_SPILL, op, d, s, hidden)};
 }
 
-static Computed absolute(Terms *terms, Term d)
-{
-    Term negative = term_bit(terms, d, 31);
-    Term negated = term_add(terms, term_constant(terms, 0), UINT32_MAX, d);
-    return (Computed){term_select(terms, negative, negated, d), negative};
-}
-
 static Computed operate(Terms *terms, const Term *slots, RiscInsn insn, Term d, Term s)
 {
     Term zero = term_constant(terms, 0);
@@ -78,7 +71,7 @@ static Computed operate(Terms *terms, const Term *slots, RiscInsn insn, Term d, 
     case RISC_NEG:
         return subtract(terms, zero, d, zero);
     case RISC_ABS:
-        return absolute(terms, d);
+        return (Computed){by_name(terms, RISC_ABS, d, s, NO_TERM).value, term_bit(terms, d, 31)};
     case RISC_AND:
     case RISC_BTST:
     case RISC_BCLR:

@@ -120,7 +120,7 @@ static bool only_counts(Proof *proof, Term condition)
 {
     term_begin_substitution(&proof->terms);
     Term rest = term_substitute(&proof->terms, condition, not_a_counter, proof);
-    return term_kind(&proof->terms, rest) == TERM_CONSTANT;
+    return rest != condition && term_kind(&proof->terms, rest) == TERM_CONSTANT;
 }
 
 static void add_edge(Proof *proof, bool old, bool new, bool one_sided)
@@ -153,7 +153,8 @@ static void pair_branches(Proof *proof)
         return;
     }
     /* A loop whose last turn is peeled decides what the source has yet to. */
-    if ((a >= 0 || b >= 0) && only_counts(proof, a < 0 ? old->condition : new->condition)) {
+    if ((a >= 0 || b >= 0) && only_counts(proof, old->condition) &&
+        only_counts(proof, new->condition)) {
         for (int taken = 0; taken < 2; taken++)
             add_edge(proof, a < 0 ? taken : a, b < 0 ? taken : b, true);
         return;

@@ -218,6 +218,7 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
         return of_sum(proof, node);
     case TERM_CARRY:
     case TERM_SPILL:
+    case TERM_PAGE:
         return truth(proof, false, false);
     case TERM_LINKED:
     case TERM_OPAQUE:

@@ -4,7 +4,7 @@
  * at its return, as a jump through a variable, and is passed back from node to node. */
 #include "check/proof.h"
 
-enum { NODES_PER_PLACE = 128, NODES_FOR_SPLITTING = 3000 };
+enum { NODES_PER_PLACE = 128, NODES_FOR_SPLITTING = 3000, MAX_STRAYS = 6 };
 
 static Place *place_at(const Proof *proof, uint32_t position)
 {
@@ -219,13 +219,18 @@ static void run_node(Proof *proof, Node *node)
     check_run_segment(proof, node);
     if (split_for_jump(proof, node))
         return;
+    if (node->strays > MAX_STRAYS)
+        check_fail(node, node->runs[OLD].end.item, "the two programs go different ways");
     check_pair_events(proof);
     if (!node->failure.reason)
         check_pair_loads(proof);
     check_pair_endings(proof);
     check_learn(proof);
-    if (node->failure.reason)
+    if (node->failure.reason) {
+        /* Go on to find other faults, unless the programs have lost each other. */
         node->leaving.count = 0;
+        node->edge_count = node->strays ? 0 : node->edge_count;
+    }
     for (Edge *edge = node->edges; edge < node->edges + node->edge_count; edge++) {
         if (node->runs[OLD].end.next[edge->taken[OLD]] == NO_INDEX)
             continue;

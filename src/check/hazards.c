@@ -159,7 +159,8 @@ static const char *pending_hazard(const Executed *first, const Cursor *cursor, c
 
 static bool waits_it_out(const Executed *first, const Executed *next)
 {
-    if (waits_for(next->insn) & risc_writes(first->insn))
+    /* Past an overwrite either the result had landed, or the harm is done. */
+    if ((waits_for(next->insn) | risc_writes(next->insn)) & risc_writes(first->insn))
         return true;
     if (unit_of(first) == UNIT_DIV)
         return unit_of(next) == UNIT_DIV;

@@ -1,7 +1,7 @@
 /* Loads, stores and mmult on a symbolic state, with what they do to the control registers. */
 #include "check/proof.h"
 
-enum { PAGE_BIT = 14, MATRIX_WIDTH = 15, LONGEST_ROW = 16 };
+enum { MATRIX_WIDTH = 15, LONGEST_ROW = 16 };
 
 Event *check_add_event(Proof *proof, Run *run, EventKind kind)
 {
@@ -115,20 +115,12 @@ static Term after_event(Proof *proof, const Run *run, uint32_t slot)
     return term_make(&proof->terms, TERM_OPAQUE, OPAQUE_AFTER + slot, event, NO_TERM, NO_TERM);
 }
 
-/* Looks through the usual read, change and write of FLAGS. */
 static Term page_of(Proof *proof, Term flags)
 {
     Bounds bounds = check_bounds(proof, flags);
     if ((bounds.zeros | bounds.ones) & FLAGS_REGPAGE)
-        return term_constant(&proof->terms, bounds.ones >> PAGE_BIT & 1);
-    TermNode node = *term_node(&proof->terms, flags);
-    if (node.kind == TERM_PAGED)
-        return node.operand[1];
-    if (node.kind == TERM_AND || node.kind == TERM_OR || node.kind == TERM_XOR) {
-        Term a = page_of(proof, node.operand[0]), b = page_of(proof, node.operand[1]);
-        return term_binary(&proof->terms, (TermKind)node.kind, a, b);
-    }
-    return term_bit(&proof->terms, flags, PAGE_BIT);
+        flags = term_constant(&proof->terms, bounds.ones);
+    return term_binary(&proof->terms, TERM_PAGE, flags, NO_TERM);
 }
 
 static void switch_bank(Proof *proof, Run *run, Term bank)

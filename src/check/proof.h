@@ -192,6 +192,7 @@ struct Node {
     Node *parent;        /* the one that first led here; NULL for an entry */
     VEC(Node *) sources; /* all that ever led here */
     bool in_handler, queued, reached;
+    uint32_t strays;         /* segments in a row, up to this one, that end at unrelated jumps */
     bool superseded;         /* by nodes with more context, which its sources now lead to */
     RegSet scratch, defined; /* `defined`: what the handler has written on every path */
     CarriedList carried;

@@ -235,6 +235,12 @@ static Term make_gate(Terms *terms, Term truth, Term value)
 
 Term term_select(Terms *terms, Term truth, Term then, Term otherwise)
 {
+    if (then == scaled(terms, UINT32_MAX, otherwise)) {
+        if (truth == term_bit(terms, otherwise, 31))
+            return term_make(terms, TERM_RESULT, RISC_ABS, otherwise, NO_TERM, NO_TERM);
+        if (term_not(terms, truth) == term_bit(terms, then, 31))
+            return term_make(terms, TERM_RESULT, RISC_ABS, then, NO_TERM, NO_TERM);
+    }
     Term change = make_gate(terms, truth, term_add(terms, then, UINT32_MAX, otherwise));
     return term_add(terms, otherwise, 1, change);
 }
@@ -333,6 +339,26 @@ static Term make_operation(Terms *terms, TermKind kind, RiscOp op, Term a, Term 
     return term_constant(terms, kind == TERM_RESULT ? result.value : (result.flags & FLAG_C) != 0);
 }
 
+/* Looks through the usual read, change and write of FLAGS; NO_TERM where that does not tell. */
+static Term known_page(Terms *terms, Term flags)
+{
+    TermNode node = *term_node(terms, flags);
+    if (node.kind == TERM_CONSTANT)
+        return term_constant(terms, (node.number & FLAGS_REGPAGE) != 0);
+    if (node.kind == TERM_PAGED)
+        return node.operand[1];
+    uint32_t mask;
+    if (node.kind < TERM_AND || node.kind > TERM_XOR ||
+        !term_is_constant(terms, node.operand[1], &mask))
+        return NO_TERM;
+    Term bit = known_page(terms, node.operand[1]);
+    if (node.kind == (mask & FLAGS_REGPAGE ? TERM_OR : TERM_AND))
+        return bit;
+    Term page = known_page(terms, node.operand[0]);
+    return page != NO_TERM && node.kind == TERM_XOR ? make_bitwise(terms, TERM_XOR, page, bit)
+                                                    : page;
+}
+
 Term term_make(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
 {
     uint32_t value;
@@ -356,6 +382,10 @@ Term term_make(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Ter
     case TERM_ZERO:
         if (term_is_constant(terms, a, &value))
             return term_constant(terms, value == 0);
+        break;
+    case TERM_PAGE:
+        if (known_page(terms, a) != NO_TERM)
+            return known_page(terms, a);
         break;
     case TERM_BANKED:
         if (term_is_constant(terms, a, &value))

@@ -31,6 +31,7 @@ typedef enum {
     TERM_SPILL,  /* the carry of the same */
     TERM_BANKED, /* c if a is 1, and b if it is 0 */
     TERM_PAGED,  /* a, as read from FLAGS, whose REGPAGE bit is b */
+    TERM_PAGE,   /* the REGPAGE bit of a */
     TERM_HAVOC,  /* b, or whatever event a left in its place */
     TERM_OPAQUE, /* some function, named by `number`, of its operands */
 } TermKind;

@@ -71,6 +71,8 @@ static void motion_over_a_back_edge(void **state)
     assert_proven(3, LOOP("moveq #0,r2"));
     assert_refused(3, "", LOOP("nop"));
 #undef LOOP
+    assert_proven(2, "moveq #12,r3 | +subq #1,r3 | top: | store r1,(r2) | -subq #1,r3 | jr ne,top "
+                     "| -nop | +subq #1,r3 | nop | moveq #0,r3" END);
 }
 
 static void motion_across_calls(void **state)

@@ -142,6 +142,9 @@ static void control_registers(void **state)
     assert_proven(2, AGAIN("bclr #2,r1"));
     assert_refused(2, "registers", AGAIN("bset #14,r1"));
 #undef AGAIN
+    assert_proven(2,
+                  ".gpu | .org $F03100 | movei #FLAGS,r9 | load (r9),r1 | +bset #9,r1 | cmp r2,r3 "
+                  "| jr eq,x | nop | not r2 | x: | -bset #9,r1 | jump (r5) | store r1,(r9)");
     assert_refused(2, "",
                    "movei #FLAGS,r9 | store r9,(r5) | moveq #5,r6 | load (r5),r7 |"
                    "store r1,(r7) | nop | nop | -moveq #5,r6" END);
