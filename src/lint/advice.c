@@ -349,7 +349,7 @@ void check_advice(Lint *lint)
     for (uint32_t i = 0; i < cycles->loops.count; i++) {
         const TimedLoop *loop = &cycles->loops.at[i];
         const FlowLoop *shape = &lint->flow->loops.at[i];
-        if (!loop->inner || loop->polls || loop->calls)
+        if (!loop->inner || loop->idle || loop->calls)
             continue;
         advise_normi(lint, loop);
         advise_invariants(lint, loop, shape);

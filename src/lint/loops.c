@@ -5,6 +5,7 @@
 enum {
     MAX_PASSES = 12,
     TAKEN_COST = 3,
+ LONGEST_IDLE_LOOP = 8, /* instructions */
     RARE_COST = 1 << 20, /* outweighs any path */
 };
 
@@ -150,6 +151,19 @@ static double steady_cycles(Loops *loops, Path path, TimedLoop *timed)
     return (double)cycles / (count - first);
 }
 
+static bool has_exit(const Flow *flow, uint32_t loop)
+{
+    VEC_EACH(const uint32_t, index, flow->loops.at[loop].nodes) {
+        const FlowNode *node = &flow->nodes.at[*index];
+        VEC_EACH(const FlowEdge, edge, node->out)
+            if (!flow_loop_has(flow, loop, edge->to))
+                return true;
+        if (node->leaves)
+            return true;
+    }
+    return false;
+}
+
 static TimedLoop measure_loop(Loops *loops, uint32_t index)
 {
     const Flow *flow = loops->flow;
@@ -174,7 +188,8 @@ static TimedLoop measure_loop(Loops *loops, uint32_t index)
         timed.calls = false;
         timed.cycles = steady_cycles(loops, quickest, &timed);
     }
-    return timed;
+    timed.idle = timed.path.count <= LONGEST_IDLE_LOOP && (loop->polls || !has_exit(flow, index));
+ return timed;
 }
 
 static uint32_t node_cost(const Cycles *cycles, const FlowNode *node)

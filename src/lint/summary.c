@@ -46,19 +46,12 @@ static bool is_in_inner_loop(const Cycles *cycles, uint32_t item)
     return loop != NO_INDEX && cycles->loops.at[loop].inner;
 }
 
-/* A short loop that polls is only waiting, so its stalls cost nothing. */
-static bool only_waits(const TimedLoop *loop)
-{
-    enum { LONGEST_WAIT_LOOP = 8 };
-    return loop->polls && loop->path.count <= LONGEST_WAIT_LOOP;
-}
-
 void report_find_hotspots(LintReport *report)
 {
     const Cycles *cycles = report->cycles;
     for (uint32_t i = 0; i < cycles->loops.count; i++) {
         const TimedLoop *loop = &cycles->loops.at[i];
-        if (only_waits(loop) || !loop->path.count)
+        if (loop->idle || !loop->path.count)
             continue;
         Hotspot spot = hotspot_of(loop->path.at, loop->path.count);
         spot.item = loop->head;

@@ -141,5 +141,5 @@ void pipeline_switch_bank(Pipeline *pipeline)
 
 bool pipeline_equal(const Pipeline *a, const Pipeline *b)
 {
-    return memcmp(a, b, sizeof *a) == 0;
+    return memcmp((const uint8_t *)a, (const uint8_t *)b, sizeof *a) == 0;
 }
