@@ -167,9 +167,9 @@ static int run(Driver *driver, void *state)
                          .cycles = measure(driver, driver_result(driver)->program),
                          .show_unconfirmed = lint->all_hazards};
     report.findings = findings_collect(driver->arena, report.cycles);
-    report_find_hotspots(&report);
     if (!lint->no_estimate && lint->part != PART_HAZARDS)
         compare_with_optimizer(driver, &report);
+    report_find_hotspots(&report);
     check_allowed_ids(driver);
 
     if (driver->json)

@@ -60,7 +60,7 @@ typedef struct TimedLoop {
     double fastest;  /* the cycles of its quickest path */
     bool inner;      /* it holds no other loop */
     bool calls, polls;
- bool idle; /* short, and polls or never ends: it only waits, so its stalls cost nothing */
+    bool idle; /* short, and polls or never ends: it only waits, so its stalls cost nothing */
     uint8_t estimate;
     VEC(TimedInsn) path; /* one iteration; the head's wait starts at cycle 0 */
 } TimedLoop;

@@ -197,6 +197,8 @@ static void put_summary(const LintReport *report, Json *json)
         begin_at(json, cycles->program, spot->item);
         if (spot->loop != NO_INDEX)
             json_integer(json, "loop", spot->loop);
+        if (spot->optimized > 0)
+            json_decimal(json, "optimized", spot->optimized);
         json_decimal(json, "stalls", spot->stalls);
         json_string(json, "cause", stall_name(spot->cause));
         json_end_object(json);

@@ -5,8 +5,8 @@
 enum {
     MAX_PASSES = 12,
     TAKEN_COST = 3,
- LONGEST_IDLE_LOOP = 8, /* instructions */
-    RARE_COST = 1 << 20, /* outweighs any path */
+    LONGEST_IDLE_LOOP = 8, /* instructions */
+    RARE_COST = 1 << 20,   /* outweighs any path */
 };
 
 /* A way from one node of a loop to the next. */
@@ -189,7 +189,7 @@ static TimedLoop measure_loop(Loops *loops, uint32_t index)
         timed.cycles = steady_cycles(loops, quickest, &timed);
     }
     timed.idle = timed.path.count <= LONGEST_IDLE_LOOP && (loop->polls || !has_exit(flow, index));
- return timed;
+    return timed;
 }
 
 static uint32_t node_cost(const Cycles *cycles, const FlowNode *node)

@@ -13,6 +13,7 @@ typedef struct Hotspot {
     double stalls; /* each time */
     double rank;   /* the same, weighted by how often it runs */
     StallCause cause;
+    double optimized; /* a loop's cycles under --opt, or 0 if unknown */
 } Hotspot;
 
 typedef struct LintReport {
@@ -25,6 +26,7 @@ typedef struct LintReport {
     VEC(Hotspot) hotspots; /* the worst few, loops first */
 } LintReport;
 
+/* Fills in `hotspots`, once the other members are set. */
 void report_find_hotspots(LintReport *report);
 
 void report_summary(const LintReport *report, const Text *text);  /* summary.c */

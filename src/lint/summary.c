@@ -2,6 +2,7 @@
 #include "lint/report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "lint/catalogue.h"
 
@@ -46,6 +47,27 @@ static bool is_in_inner_loop(const Cycles *cycles, uint32_t item)
     return loop != NO_INDEX && cycles->loops.at[loop].inner;
 }
 
+static bool same_name(const TimedLoop *a, const TimedLoop *b)
+{
+    return a->name && b->name && !strcmp(a->name, b->name);
+}
+
+/* The cycles of the same loop once optimized, or 0 if it cannot be told which that is. Local labels
+ * recur, so the nth loop of a name is matched with the nth. */
+static double optimized_cycles(const LintReport *report, const TimedLoop *loop)
+{
+    unsigned before = 0, count = 0, matches = 0;
+    double cycles = 0;
+    VEC_EACH(const TimedLoop, other, report->cycles->loops) {
+        before += other < loop && same_name(other, loop);
+        count += same_name(other, loop);
+    }
+    VEC_EACH(const TimedLoop, other, report->optimized->loops)
+        if (same_name(other, loop) && matches++ == before)
+            cycles = other->cycles;
+    return matches == count ? cycles : 0;
+}
+
 void report_find_hotspots(LintReport *report)
 {
     const Cycles *cycles = report->cycles;
@@ -61,6 +83,9 @@ void report_find_hotspots(LintReport *report)
         VEC_PUSH(report->arena, report->hotspots, spot);
     }
     keep_worst(report, 0, WORST_LOOPS);
+    VEC_EACH(Hotspot, spot, report->hotspots)
+        spot->optimized =
+            report->optimized ? optimized_cycles(report, &cycles->loops.at[spot->loop]) : 0;
 
     uint32_t loops = report->hotspots.count;
     VEC_EACH(const TimedInsn, insn, cycles->insns) {
@@ -108,7 +133,7 @@ static void print_memory(const LintReport *report, const Text *text)
 static void print_saving(const LintReport *report, const Text *text, const Cycles *before,
                          const Cycles *after)
 {
-    bool done = after == report->cycles;
+    bool done = report->original;
     long cycles = (long)before->totals.cycles - (long)after->totals.cycles;
     long bytes = (long)before->totals.bytes - (long)after->totals.bytes;
     const char *words =
@@ -150,7 +175,7 @@ static void print_hazard_counts(const LintReport *report, const Text *text)
 
 static void print_hotspot(const LintReport *report, const Text *text, const Hotspot *spot)
 {
-    enum { PLACE_WIDTH = 20, WHAT_WIDTH = 23 };
+    enum { PLACE_WIDTH = 20, WHAT_WIDTH = 19 };
     Arena *arena = report->arena;
     const Cycles *cycles = report->cycles;
     const Item *item = &cycles->program->items.at[spot->item];
@@ -172,8 +197,11 @@ static void print_hotspot(const LintReport *report, const Text *text, const Hots
     text_column(text, text_place(arena, where), PLACE_WIDTH);
     fputc(' ', text->out);
     text_column(text, what, WHAT_WIDTH);
-    fprintf(text->out, " %7s ",
+    fprintf(text->out, " %6s ",
             *each ? arena_printf(arena, "%s%s", report_mark(estimate), each) : "");
+    if (report->optimized)
+        text_paint(text, PAINT_GOOD, "%6s ",
+                   spot->optimized > 0 ? report_number(arena, spot->optimized) : "");
     text_paint(
         text, PAINT_STALL, "%7s",
         arena_printf(arena, "%s%s", report_mark(estimate), report_number(arena, spot->stalls)));
@@ -222,8 +250,8 @@ void report_summary(const LintReport *report, const Text *text)
     if (!report->hotspots.count)
         return;
     fputc('\n', text->out);
-    text_paint(text, PAINT_BOLD, "%-46s", "Worst places (loops by iteration)");
-    fputs("  cycles stalled  mostly\n", text->out);
+    text_paint(text, PAINT_BOLD, "%-42s", "Worst places (loops by iteration)");
+    fprintf(text->out, " cycles %sstalled  mostly\n", report->optimized ? " --opt " : "");
     VEC_EACH(const Hotspot, spot, report->hotspots)
         print_hotspot(report, text, spot);
 }

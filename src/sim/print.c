@@ -2,6 +2,7 @@
 #include "sim/simulation.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { STATEMENT_WIDTH = 26, DUMP_ROW = 16, BANK_SIZE = 32 };
@@ -156,24 +157,35 @@ static void print_routine_row(const Simulation *simulation, const ProfileCounts 
     fputc('\n', simulation->text.out);
 }
 
+/* The costliest first, and otherwise in source order. */
+static int compare_sums(const void *left, const void *right)
+{
+    const ProfileCounts *a = *(const ProfileCounts *const *)left;
+    const ProfileCounts *b = *(const ProfileCounts *const *)right;
+    if (a->cycles != b->cycles)
+        return a->cycles > b->cycles ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
 static void print_routines(const Simulation *simulation)
 {
-    const Flow *flow = flow_analyse(simulation->arena, simulation->profile->program);
-    ProfileCounts *sums = profile_routines(simulation->arena, simulation->profile, flow);
+    Arena *arena = simulation->arena;
+    const Flow *flow = flow_analyse(arena, simulation->profile->program);
+    const ProfileCounts *sums = profile_routines(arena, simulation->profile, flow);
+    VEC(const ProfileCounts *) ranked = {0};
+    for (uint32_t i = 0; i < flow->routines.count; i++)
+        if (sums[i].runs)
+            VEC_PUSH(arena, ranked, &sums[i]);
+    if (ranked.count)
+        qsort(ranked.at, ranked.count, sizeof *ranked.at, compare_sums);
+
     text_heading(&simulation->text, "Routines");
     text_paint(&simulation->text, PAINT_DIM, "   cycles  share  stalled mostly        routine\n");
-    for (;;) {
-        uint32_t most = 0;
-        for (uint32_t i = 1; i < flow->routines.count; i++)
-            most = sums[i].cycles > sums[most].cycles ? i : most;
-        if (!flow->routines.count || !sums[most].cycles)
-            break;
-        const FlowRoutine *routine = &flow->routines.at[most];
+    VEC_EACH(const ProfileCounts *const, sum, ranked) {
+        const FlowRoutine *routine = &flow->routines.at[*sum - sums];
         const Item *first = item_at(simulation, flow->sites.at[routine->first].item);
-        print_routine_row(simulation, &sums[most],
-                          routine->name ? routine->name
-                                        : text_place(simulation->arena, &first->where));
-        sums[most].cycles = 0;
+        print_routine_row(simulation, *sum,
+                          routine->name ? routine->name : text_place(arena, &first->where));
     }
     if (simulation->profile->elsewhere.runs)
         print_routine_row(simulation, &simulation->profile->elsewhere, "(not in the source)");

@@ -118,9 +118,11 @@ FindingId simulation_hazard(Race race)
 void simulation_diagnose(const Simulation *simulation, Diagnostics *diagnostics)
 {
     const Program *program = simulation->profile->program;
+    enum { MOST_SHOWN = 20 };
+    unsigned count = 0;
     VEC_EACH(const RaceMet, met, simulation->races) {
         FindingId id = simulation_hazard(met->race);
-        if (is_allowed(program, met->item, id))
+        if (is_allowed(program, met->item, id) || count++ >= MOST_SHOWN)
             continue;
         Diagnostic diagnostic = {.id = finding_catalogue[id].name,
                                  .severity = SEVERITY_WARNING,
@@ -137,4 +139,7 @@ void simulation_diagnose(const Simulation *simulation, Diagnostics *diagnostics)
             diagnostic.related = program->items.at[met->rival].where;
         diag_add(diagnostics, &diagnostic);
     }
+    if (count > MOST_SHOWN)
+        diag_report(diagnostics, SEVERITY_NOTE, "run-hazards", NULL,
+                    "the run met %u more hazards; --json lists them", count - MOST_SHOWN);
 }

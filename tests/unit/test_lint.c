@@ -66,6 +66,14 @@ static void parts_can_be_left_out(void **state)
     lint(state, "--all-hazards", looping, 2);
 }
 
+static void says_what_opt_would_save(void **state)
+{
+    Sandbox *box =
+        lint(state, "--lint=summary", GPU "top: addqt #1,r4\n subq #1,r5\n jr ne,top\n nop\n", 0);
+    assert_contains(box->out, "loop top                 8      7       4  jump");
+    assert_contains(lint(state, "--lint=summary", GPU " add r1,r2\n", 0)->out, "would not lower");
+}
+
 static void with_opt_it_times_the_optimized_code(void **state)
 {
     Sandbox *box = lint(state, "--lint --opt --json",
@@ -176,6 +184,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(lists_stalls_loops_and_jumps),
         SANDBOX_TEST(parts_can_be_left_out),
+        SANDBOX_TEST(says_what_opt_would_save),
         SANDBOX_TEST(with_opt_it_times_the_optimized_code),
         SANDBOX_TEST(draws_a_timeline),
         SANDBOX_TEST(leads_back_through_macros_and_includes),
