@@ -9,11 +9,11 @@
 %{
 #include "source/token.h"
 
-static int supply(Scanner *scanner, char *buffer, size_t room);
-static Token *add(Scanner *scanner, int kind, size_t length);
+static inline Token *add(Scanner *scanner, int kind, size_t length);
 static void add_masked(Scanner *scanner, const char *text, size_t length, unsigned base);
+static inline void add_name(Scanner *scanner, const char *text, size_t length);
 
-#define YY_INPUT(buffer, result, room) ((result) = supply(yyextra, buffer, (size_t)(room)))
+#define YY_INPUT(buffer, result, room) ((result) = 0) /* the buffer is never refilled */
 #define ADD(kind) add(yyextra, kind, yyleng)
 #define YY_BREAK if (yyextra->tokens.count >= yyextra->limit) return 0; break;
 %}
@@ -21,6 +21,7 @@ static void add_masked(Scanner *scanner, const char *text, size_t length, unsign
 SIZE      \.[bwlsdipqxBWLSDIPQX]
 MASK      \.[bwlBWL]
 DIGIT     [0-9]
+WORD      [A-Za-z_?][A-Za-z0-9_?$]*
 IN_DOUBLE ([^"\\\n]|\\.)*
 IN_SINGLE ([^'\\\n]|\\.)*
 
@@ -30,8 +31,13 @@ IN_SINGLE ([^'\\\n]|\\.)*
 \x1a[\x1a\0]*                   yyextra->position += (uint32_t)yyleng; /* MS-DOS's end of file */
 ";"|"//"|\n                     return 0;
 
+    /* Most names take the character after them along, which saves a match. */
+{WORD}[,)+]                     { add_name(yyextra, yytext, yyleng - 1); add(yyextra, yytext[yyleng - 1], 1); }
+{WORD}\n                        { add_name(yyextra, yytext, yyleng - 1); return 0; }
+{WORD}[ \t]                     { add_name(yyextra, yytext, yyleng - 1); yyextra->position++; }
+
 {SIZE}                          ADD(TOKEN_SIZE)->detail = (uint8_t)(yytext[1] | ' ');
-[A-Za-z_?.][A-Za-z0-9_?$]*      ADD(TOKEN_NAME)->name = names_intern(yyextra->names, yytext, yyleng);
+[A-Za-z_?.][A-Za-z0-9_?$]*      add_name(yyextra, yytext, yyleng);
 
 {DIGIT}+                        ADD(TOKEN_NUMBER)->number = token_digits(yytext, yyleng, 10);
 {DIGIT}+\.                      { yyless(yyleng - 1); ADD(TOKEN_NUMBER)->number = token_digits(yytext, yyleng, 10); }
@@ -58,25 +64,33 @@ IN_SINGLE ([^'\\\n]|\\.)*
 
 %%
 
-/* Hands over the line and then line ends: two, since the scanner looks one character ahead. */
-static int supply(Scanner *scanner, char *buffer, size_t room)
+/* scanner_scan has made the room. */
+static inline Token *add(Scanner *scanner, int kind, size_t length)
 {
-    size_t count = scanner->length - scanner->supplied;
-    if (count > room)
-        count = room;
-    memcpy(buffer, scanner->text + scanner->supplied, count);
-    scanner->supplied += (uint32_t)count;
-    for (int i = 0; i < 2 && count < room; i++)
-        buffer[count++] = '\n';
-    return (int)count;
+    Token *token = &scanner->tokens.at[scanner->tokens.count++];
+    token->kind = (int16_t)kind;
+    token->start = scanner->position;
+    token->length = (uint32_t)length;
+    scanner->position += (uint32_t)length;
+    return token;
 }
 
-static Token *add(Scanner *scanner, int kind, size_t length)
+/* A short name fits in one number, by which the recent ones are found without a loop. */
+static inline void add_name(Scanner *scanner, const char *text, size_t length)
 {
-    Token token = {.kind = (int16_t)kind, .start = scanner->position, .length = (uint32_t)length};
-    VEC_PUSH(scanner->arena, scanner->tokens, token);
-    scanner->position += (uint32_t)length;
-    return &scanner->tokens.at[scanner->tokens.count - 1];
+    static const uint8_t mask_bytes[16] = {0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
+    uint64_t key, mask;
+    if (length > sizeof key) {
+        add(scanner, TOKEN_NAME, length)->name = names_intern(scanner->names, text, length);
+        return;
+    }
+    memcpy(&key, text, sizeof key);
+    memcpy(&mask, mask_bytes + sizeof mask - length, sizeof mask);
+    key &= mask;
+    RecentName *recent = &scanner->recent[key * 0x9E3779B97F4A7C15 >> (64 - RECENT_NAME_BITS)];
+    if (recent->key != key)
+        *recent = (RecentName){key, names_intern(scanner->names, text, length)};
+    add(scanner, TOKEN_NAME, length)->name = recent->name;
 }
 
 /* A size after a binary or octal number cuts the number, and is no token. */
@@ -93,21 +107,37 @@ void scanner_open(Scanner *scanner, Arena *arena, Names *names)
     *scanner = (Scanner){.arena = arena, .names = names};
     if (yylex_init_extra(scanner, &scanner->state) != 0)
         yy_fatal_error("out of memory", NULL);
+    /* Room for a line, and for the eight bytes that add_name reads at its last character. */
+    scanner->buffer = calloc(MAX_LINE_BYTES + 8, 1);
+    if (!scanner->buffer)
+        yy_fatal_error("out of memory", NULL);
+    yy_scan_buffer(scanner->buffer, MAX_LINE_BYTES + 8, scanner->state);
 }
 
 void scanner_close(Scanner *scanner)
 {
     yylex_destroy(scanner->state);
+    free(scanner->buffer);
 }
 
 void scanner_scan(Scanner *scanner, const char *text, uint32_t length, uint32_t limit)
 {
-    struct yyguts_t *yyg = scanner->state; /* YY_CURRENT_BUFFER reads it */
+    struct yyguts_t *yyg = scanner->state; 
     scanner->text = text;
-    scanner->length = length;
     scanner->limit = limit;
-    scanner->supplied = scanner->position = scanner->tokens.count = 0;
-    yy_flush_buffer(YY_CURRENT_BUFFER, scanner->state);
-    yylex(scanner->state);
+    scanner->tokens.count = 0;
+    VEC_RESERVE(scanner->arena, scanner->tokens, length + 1);
+    uint32_t indent = 0;
+    while (indent < length && (text[indent] == '\t' || text[indent] == ' '))
+        indent++;
+    scanner->position = indent;
+    if (indent < length && text[indent] != ';') { /* many lines have no token */
+        /* Rewinding the one buffer costs far less than any of flex's own ways to restart. */
+        memcpy(scanner->buffer, text + indent, length - indent);
+        memcpy(scanner->buffer + length - indent, "\n\n", 2);
+        yyg->yy_c_buf_p = scanner->buffer;
+        yyg->yy_hold_char = scanner->buffer[0];
+        yylex(scanner->state);
+    }
     add(scanner, TOKEN_END, 0);
 }

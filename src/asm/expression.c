@@ -145,6 +145,8 @@ static Value evaluate(Assembler *as, const Term *terms, uint32_t count, bool fin
 Formula expression_bind(Assembler *as, Expression expression)
 {
     Term *terms = as->parser.terms.at + expression.first;
+    if (expression.count == 1 && terms->kind == TERM_NUMBER)
+        return (Formula){value_number(terms->number), terms, 1, expression.column};
     Formula formula = {.terms = terms, .count = expression.count, .column = expression.column};
     for (uint32_t i = 0; i < expression.count; i++)
         if (!bind(as, &terms[i]))

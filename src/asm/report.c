@@ -55,11 +55,6 @@ bool report_expected(Assembler *as, const Token *token, const char *wanted)
                         token_describe(as->arena, as->parser.line, token));
 }
 
-bool report_within_limit(Assembler *as, uint32_t count, uint32_t limit, const char *things)
-{
-    return count < limit || report_fatal(as, 1, "limit", "more than %u %s", limit, things);
-}
-
 static uint32_t repeats_shown(const char *id)
 {
     return strcmp(id, "user-warning") == 0 ? USER_WARNINGS_SHOWN : REPEATS_SHOWN;

@@ -17,7 +17,11 @@ bool report_fatal(Assembler *as, uint32_t column, const char *id, const char *fo
 bool report_expected(Assembler *as, const Token *token, const char *wanted);
 /* Stops assembly when `count` things of some kind have reached `limit`. True while they have not.
  */
-bool report_within_limit(Assembler *as, uint32_t count, uint32_t limit, const char *things);
+static inline bool report_within_limit(Assembler *as, uint32_t count, uint32_t limit,
+                                       const char *things)
+{
+    return count < limit || report_fatal(as, 1, "limit", "more than %u %s", limit, things);
+}
 
 /* An `allow` hint silences these, and only the first few of an id are shown. */
 void report_warning(Assembler *as, uint32_t column, const char *id, const char *format, ...)

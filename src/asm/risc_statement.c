@@ -204,20 +204,19 @@ static FieldKind value_field(RiscInsn insn)
 
 static bool emit(Assembler *as, RiscInsn insn, const Formula *formula, bool deferred, bool negated)
 {
-    Field field = field_at(as, value_field(insn), USE_OPERAND, asm_offset(as));
+    uint32_t offset = asm_offset(as), address = asm_address(as);
+    bool is_movei = insn.op == RISC_MOVEI;
+    if (!section_emit(as, risc_encode(insn), 2) || (is_movei && !section_emit(as, 0, 4)))
+        return false;
+    if (!formula)
+        return true;
+    Field field = field_at(as, value_field(insn), USE_OPERAND, is_movei ? offset + 2 : offset);
     field.op = insn.op;
     field.negated = negated;
-    field.address = asm_address(as);
-    if (!section_emit(as, risc_encode(insn), 2))
-        return false;
-    if (insn.op == RISC_MOVEI) {
-        field.offset += 2;
-        if (!section_emit(as, 0, 4))
-            return false;
-    }
-    if (formula && deferred)
+    field.address = address;
+    if (deferred)
         field_defer(as, &field, formula);
-    else if (formula)
+    else
         field_fill(as, &field, formula);
     return true;
 }
@@ -253,13 +252,16 @@ static bool emit_as_written(Assembler *as, const Parsed *parsed, const Formula *
         if (!risc_emit(as, nop, NULL, false))
             return false;
     }
-    record_insn(as, insn, false);
-    hints_attach(as);
+    if (as->recorder) {
+        record_insn(as, insn, false);
+        hints_attach(as);
+    }
     debug_note_line(as);
     uint32_t offset = asm_offset(as);
     if (!emit(as, insn, formula, false, parsed->negated))
         return false;
-    fill_late_registers(as, parsed, offset);
+    if (parsed->late[SOURCE].count || parsed->late[DESTINATION].count)
+        fill_late_registers(as, parsed, offset);
     as->after_jump = risc_is_jump(insn);
     as->slot = asm_offset(as);
     return true;

@@ -40,15 +40,6 @@ bool section_advance(Assembler *as, uint64_t size)
     return true;
 }
 
-bool section_emit(Assembler *as, uint64_t number, unsigned size)
-{
-    uint32_t offset = asm_offset(as);
-    if (!section_advance(as, size))
-        return false;
-    big_endian_write(section_bytes(as, as->section, offset), number, size);
-    return true;
-}
-
 Value section_here(const Assembler *as)
 {
     Value value = value_number(asm_address(as));

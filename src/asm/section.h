@@ -15,7 +15,19 @@ bool section_require_storage(Assembler *as);
 /* Moves on by `size` bytes, which are zeros in a section that stores them. */
 bool section_advance(Assembler *as, uint64_t size);
 /* Appends the low `size` bytes of a number, to a section that stores. */
-bool section_emit(Assembler *as, uint64_t number, unsigned size);
+static inline bool section_emit(Assembler *as, uint64_t number, unsigned size)
+{
+    Section *section = &as->sections[as->section];
+    uint32_t offset = section->object.size;
+    if (offset + size <= section->bytes.capacity && offset + size <= MAX_SECTION_BYTES) {
+        section->bytes.count = section->object.size += size;
+        section->counter += as->has_origin ? size : 0;
+    } else if (!section_advance(as, size)) {
+        return false;
+    }
+    big_endian_write(section->bytes.at + offset, number, size);
+    return true;
+}
 
 static inline uint8_t *section_bytes(const Assembler *as, SectionId section, uint32_t offset)
 {

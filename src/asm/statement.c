@@ -254,7 +254,8 @@ void statement_run_file(Assembler *as, const SourceFile *file)
         const Line *line = &reader_top(&as->reader)->line;
         as->statement++;
         asm_mix_fingerprint(as, (uint64_t)line->number << 32 | line->length << 1 | as->skipping);
-        listing_begin_line(as, 0);
+        if (as->listing)
+            listing_begin_line(as, 0);
         if (!as->skipping) {
             run_line(as);
         } else {
@@ -262,7 +263,8 @@ void statement_run_file(Assembler *as, const SourceFile *file)
             if (directive && directive->flags & CONDITIONAL)
                 directive->run(as);
         }
-        listing_end_line(as);
+        if (as->listing)
+            listing_end_line(as);
     }
     as->reader.depth = 0;
     as->operation = NULL;

@@ -14,11 +14,19 @@ static uint32_t hash_text(const char *text, size_t length)
     return hash;
 }
 
-static Name *find(const Names *names, const char *text, size_t length, uint32_t hash)
+/* Names are too short for a call of memcmp to pay. */
+static bool is_spelled(const Name *name, const char *text, size_t length)
+{
+    unsigned differences = name->length != length;
+    for (size_t i = 0; i < length && !differences; i++)
+        differences = name->text[i] != text[i];
+    return !differences;
+}
+
+static inline Name *find(const Names *names, const char *text, size_t length, uint32_t hash)
 {
     Name *name = names->buckets[hash & (names->bucket_count - 1)];
-    while (name &&
-           (name->hash != hash || name->length != length || memcmp(name->text, text, length) != 0))
+    while (name && (name->hash != hash || !is_spelled(name, text, length)))
         name = name->next;
     return name;
 }

@@ -36,6 +36,7 @@ Frame *reader_push_file(Reader *reader, const SourceFile *file)
     frame->transient = false;
     frame->file_serial = reader->file_serial++;
     frame->file_frame = reader->depth - 1;
+    frame->line_feed = frame->carriage_return = NULL;
     frame->next = file->bytes;
     frame->end = file->bytes + file->size;
     if (strncmp(frame->next, byte_order_mark, strlen(byte_order_mark)) == 0)
@@ -73,14 +74,25 @@ void reader_pop(Reader *reader)
     reader->depth--;
 }
 
-/* A line ends in LF, CR or both. The file's closing zero stops the search. */
+/* Moves `found` on to the first `c` at or after `start`, or to the end. */
+static const char *find_next(const char **found, const char *start, const char *end, char c)
+{
+    if (!*found || *found < start) {
+        const char *at = memchr(start, c, (size_t)(end - start));
+        *found = at ? at : end;
+    }
+    return *found;
+}
+
+/* A line ends in LF, CR or both. */
 static bool next_in_file(Frame *frame)
 {
-    const char *start = frame->next, *at = start;
+    const char *start = frame->next;
     if (start == frame->end)
         return false;
-    while (!*(at += strcspn(at, "\r\n")) && at < frame->end)
-        at++;
+    const char *feed = find_next(&frame->line_feed, start, frame->end, '\n');
+    const char *carriage = find_next(&frame->carriage_return, start, frame->end, '\r');
+    const char *at = feed < carriage ? feed : carriage;
     frame->line.text = start;
     frame->line.length = (uint32_t)(at - start);
     frame->line.number++;

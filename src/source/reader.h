@@ -25,9 +25,10 @@ typedef struct Frame {
     const Location *located; /* its place, once that has been asked for */
     const Location *caller;  /* a repeat block's .rept line */
 
-    const char *next, *end; /* a file's remaining text */
-    uint32_t file_serial;   /* counts the files opened before */
-    uint32_t file_frame;    /* the innermost frame that is a file */
+    const char *next, *end;                  /* a file's remaining text */
+    const char *line_feed, *carriage_return; /* the last of each that was found */
+    uint32_t file_serial;                    /* counts the files opened before */
+    uint32_t file_frame;                     /* the innermost frame that is a file */
 
     Body body;
     uint32_t index;  /* of the body's next line */

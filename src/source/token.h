@@ -8,6 +8,8 @@
 #include "parser.h"
 #include "source/names.h"
 
+enum { MAX_LINE_BYTES = 65536, RECENT_NAME_BITS = 9 };
+
 typedef struct Token {
     int16_t kind;           /* a TOKEN_, or the character itself */
     uint8_t detail;         /* a register's number, or the letter of a size in lower case */
@@ -19,21 +21,28 @@ typedef struct Token {
     };
 } Token;
 
+typedef struct RecentName {
+    uint64_t key;
+    Name *name;
+} RecentName;
+
 typedef struct Scanner {
     Arena *arena;
     Names *names;
     VEC(Token) tokens; /* the last is TOKEN_END, and it starts where any comment does */
     const char *text;
-    uint32_t length;
 
     /* The generated scanner's own. */
     void *state;
-    uint32_t supplied, position, limit;
+    char *buffer;
+    uint32_t position, limit;
+    RecentName recent[1 << RECENT_NAME_BITS];
 } Scanner;
 
 void scanner_open(Scanner *scanner, Arena *arena, Names *names);
 void scanner_close(Scanner *scanner);
-/* Scans a line, or its first `limit` tokens. What makes no token is one of kind TOKEN_BAD. */
+/* Scans a line of at most MAX_LINE_BYTES, or about its first `limit` tokens. What makes no token is
+ * one of kind TOKEN_BAD. */
 void scanner_scan(Scanner *scanner, const char *text, uint32_t length, uint32_t limit);
 
 /* The digits at `text`, which are valid in that base, modulo 2^64. */
