@@ -45,21 +45,18 @@ void report_routine_heading(const LintReport *report, const Text *text, const Ti
     fputc('\n', text->out);
     text_paint(text, PAINT_BOLD, "%.*s", NAME_WIDTH, name);
     fputc(' ', text->out);
-    text_wrap_from(text, (strlen(name) < NAME_WIDTH ? strlen(name) : NAME_WIDTH) + 1, 2,
-                   arena_printf(report->arena, "(%s, %s): %s%u cycles, %u stalled, %u bytes",
-                                chip_maps[cycles->program->blocks.at[first->block].chip].name,
-                                text_place(report->arena, &first->where),
-                                report_mark(totals->estimate), totals->cycles, totals->stalls,
-                                totals->bytes));
+    text_wrap_from(
+        text, PAINT_PLAIN, (strlen(name) < NAME_WIDTH ? strlen(name) : NAME_WIDTH) + 1, 2,
+        arena_printf(report->arena, "(%s, %s): %s%u cycles, %u stalled, %u bytes",
+                     chip_maps[cycles->program->blocks.at[first->block].chip].name,
+                     text_place(report->arena, &first->where), report_mark(totals->estimate),
+                     totals->cycles, totals->stalls, totals->bytes));
 }
 
 static void print_note(const Listing *listing, Paint paint, const char *words)
 {
-    fprintf(listing->text->out, "%*s", SOURCE_COLUMN, "");
-    text_begin_paint(listing->text, paint);
-    fputs("^ ", listing->text->out);
-    text_wrap_from(listing->text, NOTE_COLUMN, NOTE_COLUMN, words);
-    text_end_paint(listing->text);
+    fprintf(listing->text->out, "%*s", NOTE_COLUMN, "^ ");
+    text_wrap_from(listing->text, paint, NOTE_COLUMN, NOTE_COLUMN, words);
 }
 
 static const char *stall_words(Listing *listing, const TimedInsn *timed, const Stall *stall)
@@ -133,10 +130,9 @@ static void print_context(Listing *listing, const Location *where)
     listing->last = where;
     if (!context)
         return;
-    text_begin_paint(listing->text, PAINT_DIM);
-    text_wrap(listing->text, LABEL_COLUMN - 6, LABEL_COLUMN - 3,
-              arena_printf(&listing->scratch, "-- %s", context));
-    text_end_paint(listing->text);
+    fprintf(listing->text->out, "%*s", LABEL_COLUMN - 6, "");
+    text_wrap_from(listing->text, PAINT_DIM, LABEL_COLUMN - 6, LABEL_COLUMN - 3,
+                   arena_printf(&listing->scratch, "-- %s", context));
 }
 
 static void print_instruction(Listing *listing, const TimedInsn *timed)
@@ -145,13 +141,11 @@ static void print_instruction(Listing *listing, const TimedInsn *timed)
     const Cycles *cycles = listing->report->cycles;
     const Item *item = &cycles->program->items.at[timed->item];
     const TimedLoop *loop = listing->heads[timed->item];
-    print_context(listing, &item->where);
     if (loop) {
-        text_begin_paint(text, PAINT_GOOD);
-        text_wrap(text, LABEL_COLUMN, SOURCE_COLUMN,
-                  arena_printf(&listing->scratch, "loop: %s",
-                               report_loop_figures(&listing->scratch, loop)));
-        text_end_paint(text);
+        fprintf(text->out, "%*s", LABEL_COLUMN, "");
+        text_wrap_from(text, PAINT_GOOD, LABEL_COLUMN, SOURCE_COLUMN,
+                       arena_printf(&listing->scratch, "loop: %s",
+                                    report_loop_figures(&listing->scratch, loop)));
     }
     fprintf(text->out, "%06X %6u%1s", (unsigned)item->address, (unsigned)timed->cycle,
             report_mark(timed->estimate));
@@ -171,7 +165,7 @@ static void print_instruction(Listing *listing, const TimedInsn *timed)
 }
 
 /* The data since the last instruction, and the labels of this one. */
-static void print_lead_in(const Listing *listing, uint32_t index, bool first)
+static void print_lead_in(Listing *listing, uint32_t index, bool first)
 {
     const Program *program = listing->report->cycles->program;
     const Item *items = program->items.at;
@@ -183,8 +177,9 @@ static void print_lead_in(const Listing *listing, uint32_t index, bool first)
     while (data > start && items[data - 1].kind != ITEM_INSN)
         data--;
     if (data < label && !first)
-        text_paint(text, PAINT_DIM, "%06X%*s(%u bytes of data)\n", (unsigned)items[data].address,
-                   SOURCE_COLUMN - 6, "", (unsigned)(items[index].address - items[data].address));
+        fprintf(text->out, "%06X%*s(%u bytes of data)\n", (unsigned)items[data].address,
+                SOURCE_COLUMN - 6, "", (unsigned)(items[index].address - items[data].address));
+    print_context(listing, &items[index].where);
     for (; label < index; label++) {
         if (items[label].kind != ITEM_LABEL || !items[label].name)
             continue;
@@ -215,7 +210,7 @@ void report_listing(const LintReport *report, const Text *text)
     index_loops(&listing);
     VEC_EACH(const TimedRoutine, routine, cycles->routines) {
         report_routine_heading(report, text, routine);
-        text_paint(text, PAINT_DIM, "address cycle stall  line\n");
+        text_titles(text, "address cycle stall  line");
         listing.last = NULL;
         for (uint32_t i = routine->first; i < routine->end; i++) {
             print_lead_in(&listing, cycles->insns.at[i].item, i == routine->first);

@@ -114,7 +114,7 @@ static void print_row(const Text *text, const char *label, const char *words)
 {
     enum { LABEL_WIDTH = 11 };
     fprintf(text->out, "  %-*s", LABEL_WIDTH - 2, label);
-    text_wrap_from(text, LABEL_WIDTH, LABEL_WIDTH, words);
+    text_wrap_from(text, PAINT_PLAIN, LABEL_WIDTH, LABEL_WIDTH, words);
 }
 
 static void print_memory(const LintReport *report, const Text *text)

@@ -7,10 +7,8 @@
 void text_begin_paint(const Text *text, Paint paint)
 {
     static const char *const escapes[] = {
-        [PAINT_BOLD] = "\033[1m",
-        [PAINT_DIM] = "\033[2m",
-        [PAINT_STALL] = "\033[33m",
-        [PAINT_GOOD] = "\033[32m",
+        [PAINT_PLAIN] = "",         [PAINT_BOLD] = "\033[1m",  [PAINT_DIM] = "\033[2m",
+        [PAINT_STALL] = "\033[33m", [PAINT_GOOD] = "\033[32m",
     };
     if (text->colour)
         fputs(escapes[paint], text->out);
@@ -39,6 +37,12 @@ void text_heading(const Text *text, const char *heading)
     fputc('\n', text->out);
 }
 
+void text_titles(const Text *text, const char *titles)
+{
+    text_paint(text, PAINT_DIM, "%s", titles);
+    fputc('\n', text->out);
+}
+
 static bool is_blank(char c)
 {
     return c == ' ' || c == '\t';
@@ -58,17 +62,21 @@ static void put_safely(const Text *text, char c)
 void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words)
 {
     fprintf(text->out, "%*s", (int)first, "");
-    text_wrap_from(text, first, rest, words);
+    text_wrap_from(text, PAINT_PLAIN, first, rest, words);
 }
 
-void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *words)
+void text_wrap_from(const Text *text, Paint paint, size_t column, unsigned rest, const char *words)
 {
+    const Text painter = {text->out, text->colour && paint != PAINT_PLAIN};
+    text_begin_paint(&painter, paint);
     for (bool starts = true; *(words += strspn(words, " ")); starts = false) {
         size_t length = strcspn(words, " ");
         if (length > TEXT_WIDTH - (starts ? column : rest))
             length = TEXT_WIDTH - (starts ? column : rest);
         if (!starts && column + 1 + length > TEXT_WIDTH) {
+            text_end_paint(&painter);
             fprintf(text->out, "\n%*s", (int)rest, "");
+            text_begin_paint(&painter, paint);
             column = rest;
         } else if (!starts) {
             fputc(' ', text->out);
@@ -77,6 +85,7 @@ void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *
         for (column += length; length; length--)
             put_safely(text, *words++);
     }
+    text_end_paint(&painter);
     fputc('\n', text->out);
 }
 
@@ -185,7 +194,7 @@ const char *text_place_from(Arena *arena, const Location *where, const Location 
 
 const char *text_register(Arena *arena, unsigned reg)
 {
-    return arena_printf(arena, "r%u%s", reg % 32, reg < 32 ? "" : " of the other bank");
+    return arena_printf(arena, "%sr%u", reg < 32 ? "" : "alternate ", reg % 32);
 }
 
 const char *text_stall(Arena *arena, const Program *program, const Stall *stall, uint32_t item)

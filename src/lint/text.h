@@ -15,7 +15,7 @@ typedef struct Text {
     bool colour;
 } Text;
 
-typedef enum { PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_GOOD } Paint;
+typedef enum { PAINT_PLAIN, PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_GOOD } Paint;
 
 void text_begin_paint(const Text *text, Paint paint);
 void text_end_paint(const Text *text);
@@ -24,10 +24,14 @@ void text_paint(const Text *text, Paint paint, const char *format, ...) PRINTF_L
 /* A blank line, and the heading. */
 void text_heading(const Text *text, const char *heading);
 
+/* The titles of a table's columns, as a line. */
+void text_titles(const Text *text, const char *titles);
+
 /* A paragraph, with its first line indented by `first` and the others by `rest`. */
 void text_wrap(const Text *text, unsigned first, unsigned rest, const char *words);
-/* The same on a line that has reached `column`. */
-void text_wrap_from(const Text *text, size_t column, unsigned rest, const char *words);
+/* The same in a paint, on a line that has reached `column`. No paint runs past the end of a line,
+ * where a pager would lose it or leave it on. */
+void text_wrap_from(const Text *text, Paint paint, size_t column, unsigned rest, const char *words);
 
 /* Text from a source, made safe for a terminal: control characters become '?', and each run of
  * blanks one space. Beyond `width` columns it is cut, and ends in "..". Returns the columns used.
@@ -50,7 +54,7 @@ const char *text_place_from(Arena *arena, const Location *where, const Location 
  * `last`, the line printed before it, which may be NULL. */
 const char *text_context(Arena *arena, const Location *where, const Location *last);
 
-/* "r5", or "r5 of the other bank", for a bit of a RegSet. */
+/* "r5", or "alternate r5", for a bit of a RegSet. */
 const char *text_register(Arena *arena, unsigned reg);
 
 /* A stall in a few words: "divide: r2 from div, line 12". Its culprit is an item. */

@@ -20,8 +20,8 @@ static void print_ruler(const Text *text, uint32_t start)
     fprintf(text->out, "%5s %-*s", "line", STATEMENT_WIDTH + 1, "");
     for (unsigned column = 0; column < PANEL; column += TICK)
         fprintf(text->out, "%-*u", column + TICK < PANEL ? TICK : 0, (unsigned)(start + column));
-    fputc('\n', text->out);
     text_end_paint(text);
+    fputc('\n', text->out);
 }
 
 /* `column` follows the bar. One that is longer than a panel is cut, and ends in '>'. */
@@ -76,12 +76,10 @@ static unsigned print_loop(const LintReport *report, const Text *text, const Tim
 {
     const Location *where = &report->cycles->program->items.at[loop->head].where;
     fputc('\n', text->out);
-    text_begin_paint(text, PAINT_GOOD);
-    text_wrap(text, 0, 2,
-              arena_printf(report->arena, "loop %s (%s): %s", loop->name ? loop->name : "",
-                           text_place(report->arena, where),
-                           report_loop_figures(report->arena, loop)));
-    text_end_paint(text);
+    text_wrap_from(text, PAINT_GOOD, 0, 2,
+                   arena_printf(report->arena, "loop %s (%s): %s", loop->name ? loop->name : "",
+                                text_place(report->arena, where),
+                                report_loop_figures(report->arena, loop)));
     return print_panels(report, text, loop->path.at, loop->path.count);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATEMENT_WIDTH = 26, DUMP_ROW = 16, BANK_SIZE = 32 };
+enum { STATEMENT_WIDTH = 24, DUMP_ROW = 16, BANK_SIZE = 32 };
 
 static const Item *item_at(const Simulation *simulation, uint32_t index)
 {
@@ -41,17 +41,17 @@ void simulation_print_step(const Simulation *simulation, const SimStep *step, co
     const Item *item = item_at(simulation, simulation->profile->last_item);
     Arena arena = {0};
     if (simulation->profile->total.runs == 1)
-        text_paint(text, PAINT_DIM, "%7s %-6s %5s %-*s %-17s %s\n", "cycle", "at", "line",
-                   STATEMENT_WIDTH - 2, "instruction", "effect", "stalled");
+        text_titles(text,
+                    "  cycle at      line instruction              effect            stalled");
     fprintf(text->out, "%7" PRIu64 " %06X %5s ", step->cycle, (unsigned)step->address,
             item ? arena_printf(&arena, "%u", (unsigned)item->where.line) : "");
     const char *statement = spell(&arena, item, step);
     const char *effect = effect_of(&arena, simulation->machine, step);
     if (*effect || step->issue.count) {
-        text_column(text, statement, STATEMENT_WIDTH - 2);
+        text_column(text, statement, STATEMENT_WIDTH);
         fprintf(text->out, " %-*s", step->issue.count ? 17 : 0, effect);
     } else {
-        text_user(text, statement, strlen(statement), STATEMENT_WIDTH - 2);
+        text_user(text, statement, strlen(statement), STATEMENT_WIDTH);
     }
     const Stall *longest = stalls;
     for (unsigned i = 1; i < step->issue.count; i++)
@@ -92,13 +92,11 @@ static void print_outcome(const Simulation *simulation)
     Arena *arena = simulation->arena;
     const SimResult *result = &simulation->result;
     const Text *text = &simulation->text;
-    text_begin_paint(text, PAINT_BOLD);
-    text_wrap(text, 0, 2,
-              arena_printf(arena, "The %s %s after %" PRIu64 " cycle%s%s.",
-                           chip_maps[simulation->machine->chip].name, ending(simulation),
-                           result->cycles, text_plural(result->cycles),
-                           result->estimate ? " (an estimate)" : ""));
-    text_end_paint(text);
+    text_wrap_from(text, PAINT_BOLD, 0, 2,
+                   arena_printf(arena, "The %s %s after %" PRIu64 " cycle%s%s.",
+                                chip_maps[simulation->machine->chip].name, ending(simulation),
+                                result->cycles, text_plural(result->cycles),
+                                result->estimate ? " (an estimate)" : ""));
 
     const char *words = arena_printf(arena, "%" PRIu64 " instruction%s, ", result->instructions,
                                      text_plural(result->instructions));
@@ -180,7 +178,7 @@ static void print_routines(const Simulation *simulation)
         qsort(ranked.at, ranked.count, sizeof *ranked.at, compare_sums);
 
     text_heading(&simulation->text, "Routines");
-    text_paint(&simulation->text, PAINT_DIM, "   cycles  share  stalled mostly        routine\n");
+    text_titles(&simulation->text, "   cycles  share  stalled mostly        routine");
     VEC_EACH(const ProfileCounts *const, sum, ranked) {
         const FlowRoutine *routine = &flow->routines.at[*sum - sums];
         const Item *first = item_at(simulation, flow->sites.at[routine->first].item);
@@ -197,7 +195,7 @@ static void print_lines(const Simulation *simulation)
     const Text *text = &simulation->text;
     const Location *last = NULL;
     text_heading(text, "Lines");
-    text_paint(text, PAINT_DIM, "   cycles  share  stalled mostly           runs  line\n");
+    text_titles(text, "   cycles  share  stalled mostly           runs  line");
     for (uint32_t i = 0; i < profile->program->items.count; i++) {
         const Item *item = item_at(simulation, i);
         const ProfileCounts *counts = &profile->items[i].counts;
@@ -224,7 +222,7 @@ static void print_device_writes(const Simulation *simulation)
     text_heading(text,
                  simulation->device_writes.count ? "Writes to devices" : "No writes to devices");
     if (simulation->device_writes.count)
-        text_paint(text, PAINT_DIM, "    cycle  address  value     register   from\n");
+        text_titles(text, "    cycle  address  value     register   from");
     VEC_EACH(const DeviceWrite, write, simulation->device_writes) {
         const char *name = simulation_device_name(write->access.address);
         const Item *item = item_at(simulation, write->item);
