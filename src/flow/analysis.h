@@ -13,6 +13,7 @@ typedef struct PlaceSet {
 typedef struct Cell {
     uint32_t address;
     Value value;
+    bool hearsay; /* no control pointer was stored there at first hand */
 } Cell;
 
 /* What the solver keeps for a site. */
@@ -24,6 +25,7 @@ typedef struct Work {
     int8_t adjust; /* of a jump's opaque target, when last seen */
     bool reached, dirty, operand_moves, operand_is_number;
     bool escaped; /* its address is known to memory or to unseen code */
+    bool lost;    /* its address was stepped where the analysis could not follow */
     bool leaves, resumes_interrupted;
     bool links; /* a jump that leaves the address after its slot in a register */
 } Work;

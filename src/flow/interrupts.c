@@ -105,7 +105,9 @@ static bool find_for(Analysis *analysis, Chip chip)
         site = vector_site(analysis, chip, vector);
         bool apart = !is_run_into(analysis, site);
         bool used = site_at(analysis, site)->insn.op != RISC_NOP;
-        if (enabled || (apart && (handler.returns || (facts->may_enable && vector && used))))
+        /* Vector 0 is the origin too: code there that enables interrupts is the main program. */
+        bool returns = handler.returns && (vector || !facts->enabled);
+        if (enabled || (apart && (returns || (facts->may_enable && vector && used))))
             found->handlers[vector] = site;
         if (found->handlers[vector] == NO_INDEX)
             continue;

@@ -38,18 +38,20 @@ Access memory_classify(Chip chip, Value address)
 
 void memory_remember(Analysis *analysis, uint32_t address, Value value)
 {
+    bool hearsay = value.traits & TRAIT_OPAQUE || !(value.traits & TRAIT_CONTROL);
     value = places_surmise(value);
     if (!value.places && !(value.traits & TRAIT_CONTROL))
         return;
     VEC_EACH(Cell, cell, analysis->cells) {
         if (cell->address == (address & ~3U)) {
             value = places_join(analysis, cell->value, value, false);
-            analysis->unsettled |= !value_equal(cell->value, value);
+            analysis->unsettled |= !value_equal(cell->value, value) || cell->hearsay > hearsay;
+            cell->hearsay &= hearsay;
             cell->value = value;
             return;
         }
     }
-    VEC_PUSH(analysis->arena, analysis->cells, (Cell){address & ~3U, value});
+    VEC_PUSH(analysis->arena, analysis->cells, (Cell){address & ~3U, value, hearsay});
     analysis->unsettled = true;
 }
 
@@ -92,7 +94,8 @@ Value memory_load(Analysis *analysis, Chip chip, const Access *access)
     VEC_EACH(const Cell, cell, analysis->cells) {
         if (!overlaps(address, cell->address, cell->address + 4))
             continue;
-        loaded.traits |= cell->value.traits & TRAITS_CONTROL;
+        if (value_is_exact(address) || !cell->hearsay)
+            loaded.traits |= cell->value.traits & TRAITS_CONTROL;
         if (value_is_narrow(address) || same_table(analysis, address, cell->address))
             loaded.places = places_union(analysis, loaded.places, cell->value.places);
     }
@@ -105,7 +108,9 @@ void memory_store(Analysis *analysis, Chip chip, const Access *access, Value val
     pointers_escape(analysis, value);
     if (value_is_exact(access->address)) {
         memory_remember(analysis, access->address.low, value);
-    } else if (value.traits & TRAITS_CONTROL & ~facts->heap_traits) {
+    } else if (value.traits & TRAITS_CONTROL & ~facts->heap_traits &&
+               !(value.traits & TRAIT_OPAQUE)) {
+        /* What merely may be a control pointer, by way of unseen code, is not followed further. */
         facts->heap_traits |= value.traits & TRAITS_CONTROL;
         analysis->unsettled = true;
     }

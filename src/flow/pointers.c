@@ -83,20 +83,6 @@ static uint32_t base_places(Analysis *analysis, uint32_t site, Value value)
     return analysis->diluted[site] && !(value.traits & TRAIT_NUMBERED) ? 0 : value.places;
 }
 
-/* A return address may be stepped by a routine that unseen code calls too. */
-static void step_once(Analysis *analysis, Value pointer, int64_t step)
-{
-    PlaceSet places = places_list(analysis, pointer.traits & TRAIT_OFFSET ? 0 : pointer.places);
-    for (uint32_t i = 0; i < places.count; i++) {
-        if (site_at(analysis, places.sites[i])->insn.op != RISC_MOVEPC &&
-            analysis->targeted[places.sites[i]])
-            continue;
-        uint32_t there = sites_keep_distance(analysis, places.sites[i], step);
-        if (there != NO_INDEX)
-            sites_enter(analysis, there);
-    }
-}
-
 Value pointers_offset(Analysis *analysis, uint32_t site, Value s, Value d, Value result)
 {
     result.places =
@@ -127,7 +113,11 @@ Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value
     if (!pointer.places || pointer.traits & TRAIT_SURMISED || !constant_step(insn, s, d, &step))
         return pointers_offset(analysis, site, s, d, result);
     if (!base_places(analysis, site, pointer)) {
-        step_once(analysis, pointer, step);
+        /* It may be a return address, stepped by a routine that unseen code calls too. */
+        result.traits |= TRAIT_OPAQUE;
+        result.adjust = (int8_t)(step > 0 && step < ADJUST_UNKNOWN ? step : 0);
+        for (uint32_t i = 0; i < places_list(analysis, pointer.places).count; i++)
+            analysis->work[places_list(analysis, pointer.places).sites[i]].lost = true;
         return result;
     }
     if (!rebase(analysis, site, pointer, step, &stepped))
@@ -223,21 +213,34 @@ void pointers_access(Analysis *analysis, Value address, unsigned width)
         keep_numbered(analysis, address, width, FREEZE_DATA);
 }
 
-/* Any address that escaped may have come back, with `adjust` added to it. */
+static bool may_come_back(const Analysis *analysis, Chip chip, uint32_t site)
+{
+    const Work *work = &analysis->work[site];
+    return (work->escaped || work->lost) && flow_chip(analysis->flow, site) == chip &&
+           site != sites_first(analysis, site_at(analysis, site)->block);
+}
+
+/* Any address that was lost sight of may have come back, with `adjust` added to it. In code that
+ * calls with move pc, those are the return addresses. */
 static void jump_past_escaped(Analysis *analysis, Chip chip, int adjust)
 {
-    for (uint32_t site = 0; site < analysis->flow->sites.count; site++) {
-        uint32_t block = site_at(analysis, site)->block;
-        if (!analysis->work[site].escaped || !site_at(analysis, site)->starts ||
-            flow_chip(analysis->flow, site) != chip || site == sites_first(analysis, block))
+    uint32_t count = analysis->flow->sites.count;
+    bool by_pc = false;
+    for (uint32_t site = 0; site < count; site++)
+        by_pc |=
+            may_come_back(analysis, chip, site) && site_at(analysis, site)->insn.op == RISC_MOVEPC;
+    for (uint32_t site = 0; site < count; site++) {
+        const Site *at = site_at(analysis, site);
+        if (!may_come_back(analysis, chip, site))
             continue;
         if (adjust == ADJUST_UNKNOWN) {
-            sites_freeze_block(analysis, block, FREEZE_COMPUTED);
-            continue;
+            if (at->starts)
+                sites_freeze_block(analysis, at->block, FREEZE_COMPUTED);
+        } else if (!by_pc || at->insn.op == RISC_MOVEPC) {
+            uint32_t there = sites_keep_distance(analysis, site, adjust);
+            if (there != NO_INDEX)
+                sites_enter(analysis, there);
         }
-        uint32_t there = sites_keep_distance(analysis, site, adjust);
-        if (there != NO_INDEX)
-            sites_enter(analysis, there);
     }
 }
 

@@ -14,7 +14,11 @@ static void fix_label(Analysis *analysis, const Ref *ref, uint32_t label)
 {
     uint32_t site = analysis->flow->item_sites[label];
     sites_pin(analysis, site);
-    if (ref->use != USE_LAYOUT)
+    /* What RISC code makes of it is followed, provided that addresses are known. */
+    const Program *program = analysis->flow->program;
+    bool followed = ref->use == USE_OPERAND && ref->shape == SHAPE_DIFFERENCE &&
+                    program->blocks.at[site_at(analysis, site)->block].has_origin;
+    if (ref->use != USE_LAYOUT && !followed)
         sites_escape(analysis, site);
 }
 

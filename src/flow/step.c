@@ -99,8 +99,8 @@ static void store_flags(Analysis *analysis, FlowState *state, uint32_t site, Val
     Chip chip = flow_chip(analysis->flow, site);
     ChipFacts *facts = &analysis->chips[chip];
     if (analysis->recording) {
-        facts->enabled |=
-            sure || value.traits & TRAIT_NO_ENABLE ? value.ones & chip_maps[chip].enables : 0;
+        bool from_flags = value.traits & TRAIT_NO_ENABLE && !value_is_narrow(value);
+        facts->enabled |= sure || from_flags ? value.ones & chip_maps[chip].enables : 0;
         facts->may_enable |= sure && !(value.traits & TRAIT_NO_ENABLE) &&
                              state->modes & MODE_MAIN &&
                              ~value.zeros & ~value.ones & chip_maps[chip].enables;
@@ -178,9 +178,11 @@ void step_interrupt(Analysis *analysis, FlowState *state, Chip chip)
 {
     RegSet changed = regset_in_bank(analysis->flow->interrupts[chip].writes, state->bank);
     for (int n = 0; changed && state->modes & MODE_MAIN && n < 64; n++)
-        if (changed >> n & 1)
-            state->regs[n] =
-                places_join(analysis, state->regs[n], places_surmise(value_unknown()), false);
+        if (changed >> n & 1) {
+            Value written = places_surmise(value_unknown());
+            written.adjust = state->regs[n].adjust;
+            state->regs[n] = places_join(analysis, state->regs[n], written, false);
+        }
 }
 
 bool step_site(Analysis *analysis, FlowState *state, uint32_t site)

@@ -1,8 +1,6 @@
 /* Bounds, known bits and regions, carried through the arithmetic. */
 #include "flow/value.h"
 
-#include <stdlib.h>
-
 #include "isa/alu.h"
 
 /* The most that counts as a step or an index, rather than as another address. */
@@ -62,7 +60,7 @@ static int8_t join_adjust(int8_t a, int8_t b)
 {
     if (a == ADJUST_UNKNOWN || b == ADJUST_UNKNOWN)
         return a == ADJUST_UNKNOWN ? b : a;
-    return abs(a) > abs(b) || (abs(a) == abs(b) && a > b) ? a : b;
+    return a == b ? a : 0;
 }
 
 Value value_join(Value a, Value b, bool widen)
