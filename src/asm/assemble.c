@@ -40,7 +40,9 @@ static void open_assembler(Assembler *as, Arena *scratch, Job *job)
                       .files = job->files,
                       .plan = job->plan,
                       .names.arena = scratch,
-                      .reader = {.names = &as->names, .lasting = job->arena},
+                      .reader = {.names = &as->names,
+                                 .lasting = job->arena,
+                                 .marks_unique = job->options->record_lines},
                       .parser.arena = scratch,
                       .diagnostics.arena = job->arena,
                       .guesses = &job->guesses,
@@ -146,6 +148,7 @@ static void finish(Assembler *as, Assembly *assembly)
     report_finish(as);
     VEC_PUSH(as->lasting, as->printed, 0);
     assembly->printed = (const char *)as->printed.at;
+    assembly->lines = as->lines;
     assembly->fingerprint = as->fingerprint;
     assembly->failed = as->diagnostics.errors != 0;
 }

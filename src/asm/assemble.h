@@ -37,8 +37,24 @@ typedef struct AsmOptions {
     uint32_t page_length;     /* -y; 0 means 61 */
     uint16_t date, time;      /* of ^^date, ^^time and the listing, in the form of MS-DOS */
     bool record_program;      /* fill in Assembly.program */
-    bool lint_follows;        /* leave the warnings of hardware hazards to the lint */
+    bool
+        record_lines; /* fill in Assembly.lines; \~ then gives MX1 and RX1 for M1 and R1, so that an
+                         expansion that is written out cannot collide with the calls that remain */
+    bool lint_follows; /* leave the warnings of hardware hazards to the lint */
 } AsmOptions;
+
+/* A line as the reader delivered it, skipped and captured ones included. */
+typedef struct ReadLine {
+    const char *text; /* after expansion; a file's line points into its SourceFile */
+    uint32_t length;
+    uint32_t statement; /* how many statements came before it */
+    uint32_t depth;     /* of files, macros and repeat blocks; 1 in a source itself */
+    uint32_t scope;     /* of dot-local symbols */
+    LocationVia via;
+    bool skipped; /* in a false conditional */
+} ReadLine;
+
+typedef VEC(ReadLine) ReadLines;
 
 typedef struct Assembly {
     bool failed; /* then the rest holds what could be assembled, and nothing may be written */
@@ -46,6 +62,7 @@ typedef struct Assembly {
     const Program *program; /* NULL unless it was asked for */
     const char *listing;    /* NULL unless it was asked for */
     const char *printed;    /* what .print wrote, for standard output; never NULL */
+    ReadLines lines;        /* empty unless they were asked for */
 
     /* What assemble_plan repeats, and compares itself with. */
     const AsmOptions *options;

@@ -80,6 +80,7 @@ typedef struct Assembler {
     VEC(struct FoundFile) found_files;
     VEC(Conditional) conditionals;
     VEC(Line) captured;
+    ReadLines lines;
     bool skipping; /* in a false conditional */
 
     /* Reports. */

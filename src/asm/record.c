@@ -203,12 +203,28 @@ static void read_back(Item *item, const Block *block)
     item->insn = insn;
 }
 
+/* Code in the other processor's RAM runs there, if its opcodes mean the same on both: Doom writes
+ * its DSP code under .gpu. */
+static Chip running_chip(const Program *program, const Block *block)
+{
+    Chip other = block->chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU;
+    if (!block->has_origin || !chip_in_ram(other, block->address))
+        return block->chip;
+    for (const Item *item = &program->items.at[block->first]; item->kind != ITEM_END; item++)
+        if (item->kind == ITEM_INSN && !(risc_info(item->insn)->chips >> other & 1))
+            return block->chip;
+    return other;
+}
+
 static void complete_items(Assembler *as)
 {
     Program *program = &as->recorder->program;
     VEC_EACH(Block, block, program->blocks)
         block->bytes =
             block->size ? section_bytes(as, block->section, block->offset) : (const uint8_t *)"";
+    for (uint32_t i = 0; i < program->blocks.count && !as->stopped; i++)
+        program->blocks.at[i].chip = as->plan ? as->plan->source->blocks.at[i].chip
+                                              : running_chip(program, &program->blocks.at[i]);
     for (uint32_t i = 0; i < program->items.count; i++) {
         Item *item = &program->items.at[i];
         const Symbol *symbol = as->recorder->symbols.at[i];

@@ -230,8 +230,9 @@ bool layout_org(Assembler *as)
     if (asm_in_risc(as) && section_stores(as)) {
         refs_note_origin(as, address);
         record_begin_block(as);
-        if (chip_in_ram(asm_chip(as), address) && !as->options->lint_follows)
-            as->ram_end = chip_maps[asm_chip(as)].ram_end;
+        for (Chip chip = 0; chip < CHIP_COUNT && !as->options->lint_follows; chip++)
+            if (chip_in_ram(chip, address))
+                as->ram_end = chip_maps[chip].ram_end;
     }
     return parse_end(as);
 }

@@ -26,6 +26,7 @@ static void scan(Assembler *as, uint32_t limit)
     const Line *line = &reader_top(&as->reader)->line;
     bool is_comment = line->length && line->text[0] == '*';
     scanner_scan(&as->scanner, line->text, is_comment ? 0 : line->length, limit);
+    as->reader.work += as->scanner.tokens.count * TOKEN_COST;
     syntax_begin_line(&as->parser, &as->scanner);
     as->unoptimized = line->length && line->text[0] == '!' && syntax_accept(&as->parser, '!');
 }
@@ -193,8 +194,7 @@ static void check_local_ram(Assembler *as)
     if (!as->ram_end || asm_address(as) <= as->ram_end || !as->operation)
         return;
     report_warning(as, token_column(as->operation), "local-ram-overflow",
-                   "this runs past the end of the %s's local RAM, at $%X",
-                   chip_maps[asm_chip(as)].name, as->ram_end);
+                   "this runs past the end of local RAM, at $%X", as->ram_end);
     as->ram_end = 0;
 }
 
@@ -228,6 +228,23 @@ static void run_line(Assembler *as)
         as->hinted_off = false;
 }
 
+static void keep_line(Assembler *as)
+{
+    const Frame *frame = reader_top(&as->reader);
+    const Line *line = &frame->line;
+    bool in_file = frame->via == VIA_FILE || frame->via == VIA_INCLUDE;
+    ReadLine kept = {.text =
+                         in_file ? line->text : arena_string(as->lasting, line->text, line->length),
+                     .length = line->length,
+                     .statement = as->statement,
+                     .depth = as->reader.depth,
+                     .scope = as->scope,
+                     .via = frame->via,
+                     .skipped = as->skipping};
+    if (report_within_limit(as, as->lines.count, MAX_RECORDS, "lines to keep"))
+        VEC_PUSH(as->lasting, as->lines, kept);
+}
+
 bool statement_next_line(Assembler *as)
 {
     ReadResult result = as->stopped ? READ_FRAME_END : reader_next(&as->reader);
@@ -238,6 +255,8 @@ bool statement_next_line(Assembler *as)
             as, 1, "limit",
             "macros, repeats and includes expand to too much text; does one of them "
             "never end?");
+    if (result == READ_LINE && as->options->record_lines)
+        keep_line(as);
     return result == READ_LINE &&
            report_within_limit(as, as->names.count, 2 * MAX_RECORDS, "names");
 }

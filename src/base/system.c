@@ -1,5 +1,6 @@
 #ifndef _WIN32
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier): POSIX asks for it */
+#define _DARWIN_C_SOURCE  /* NOLINT(bugprone-reserved-identifier): for struct winsize */
 #endif
 
 #include "base/system.h"
@@ -12,7 +13,10 @@
 
 #ifdef _WIN32
 #include <fcntl.h>
+#include <io.h>
 #include <windows.h>
+#else
+#include <sys/ioctl.h>
 #endif
 
 static int fold(char c)
@@ -107,4 +111,18 @@ bool system_replace(const char *from, const char *to)
 bool system_is_terminal(FILE *stream)
 {
     return isatty(fileno(stream)) != 0;
+}
+
+unsigned system_terminal_columns(FILE *stream)
+{
+#ifdef _WIN32
+    CONSOLE_SCREEN_BUFFER_INFO console;
+    HANDLE handle = (HANDLE)_get_osfhandle(fileno(stream));
+    return GetConsoleScreenBufferInfo(handle, &console)
+               ? (unsigned)(console.srWindow.Right - console.srWindow.Left + 1)
+               : 0;
+#else
+    struct winsize size;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+#endif
 }

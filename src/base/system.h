@@ -30,6 +30,8 @@ FILE *system_create(const char *path);
 /* Gives `from` the name `to`, in one step where the system can, replacing any file of that name. */
 bool system_replace(const char *from, const char *to);
 bool system_is_terminal(FILE *stream);
+/* The width of the terminal, or 0 when the stream is none. */
+unsigned system_terminal_columns(FILE *stream);
 
 /* Compares ASCII letters without their case, whatever the locale. */
 bool text_equal_folded(const char *a, const char *b);

@@ -126,7 +126,7 @@ static const char *expand_escape(Names *names, const MacroCall *call, const char
     else if (*at == '#')
         append_number(names->arena, out, "", call->ends.count, 10);
     else if (*at == '~')
-        append_number(names->arena, out, "M", call->serial, 10);
+        append_number(names->arena, out, call->marks_unique ? "MX" : "M", call->serial, 10);
     else if (*at == '!')
         bytes_append(names->arena, out, (char[]){'.', call->size}, call->size ? 2 : 0);
     else
@@ -193,7 +193,8 @@ const char *macro_expand(Names *names, const MacroCall *call, const Line *line, 
     return fault;
 }
 
-bool macro_expand_repeat(Arena *arena, uint32_t serial, const Line *line, Bytes *out)
+bool macro_expand_repeat(Arena *arena, const char *prefix, uint32_t serial, const Line *line,
+                         Bytes *out)
 {
     const char *end = line->text + line->length, *copied = line->text;
     out->count = 0;
@@ -201,7 +202,7 @@ bool macro_expand_repeat(Arena *arena, uint32_t serial, const Line *line, Bytes 
         if (*at != '~')
             continue;
         bytes_append(arena, out, copied, (size_t)(at - 1 - copied));
-        append_number(arena, out, "R", serial, 10);
+        append_number(arena, out, prefix, serial, 10);
         copied = at + 1;
     }
     if (copied == line->text)

@@ -25,9 +25,10 @@ typedef struct Macro {
 
 typedef struct MacroCall {
     const Macro *macro;
-    uint32_t serial; /* the n of the Mn that \~ becomes */
-    char size;       /* the letter of the call's size suffix, or 0 */
-    Bytes text;      /* the arguments, one after another */
+    uint32_t serial;   /* the n of the Mn that \~ becomes */
+    bool marks_unique; /* or of MXn */
+    char size;         /* the letter of the call's size suffix, or 0 */
+    Bytes text;        /* the arguments, one after another */
     VEC(uint32_t) ends;
 } MacroCall;
 
@@ -42,7 +43,8 @@ void macro_end_argument(Arena *arena, MacroCall *call);
 const char *macro_expand(Names *names, const MacroCall *call, const Line *line, Bytes *out);
 
 /* The same for a line of a repeat block, where only \~ is replaced. False if there is none. */
-bool macro_expand_repeat(Arena *arena, uint32_t serial, const Line *line, Bytes *out);
+bool macro_expand_repeat(Arena *arena, const char *prefix, uint32_t serial, const Line *line,
+                         Bytes *out);
 
 /* The index of the line that begins with a colon and that label, or the body's count. */
 uint32_t macro_find_label(const Macro *macro, const Name *label);

@@ -52,6 +52,7 @@ Frame *reader_push_macro(Reader *reader, const Macro *macro, char size)
     frame->body = macro->body;
     frame->call.macro = macro;
     frame->call.serial = reader->call_serial++;
+    frame->call.marks_unique = reader->marks_unique;
     frame->call.size = size;
     frame->call.text.count = frame->call.ends.count = 0;
     return frame;
@@ -123,7 +124,8 @@ static bool next_in_body(Reader *reader, Frame *frame)
     } else {
         frame->transient =
             !reader->keeps_unique &&
-            macro_expand_repeat(reader->names->arena, reader->pass_serial, line, &frame->expanded);
+            macro_expand_repeat(reader->names->arena, reader->marks_unique ? "RX" : "R",
+                                reader->pass_serial, line, &frame->expanded);
     }
     if (frame->transient)
         use_expansion(frame);

@@ -7,10 +7,11 @@
 #include "source/macro.h"
 
 /* Reading is bounded by work, so that runaway expansion ends soon, and alike on every machine.
- * A line costs its length plus LINE_COST. */
+ * A line costs its length plus LINE_COST, and the assembler adds TOKEN_COST for each token. */
 enum {
     MAX_NESTING = 4096,
     LINE_COST = 16,
+    TOKEN_COST = 4,
     ALLOWANCE_PER_BYTE = 100, /* of the source files, each counted once */
 };
 
@@ -51,6 +52,7 @@ typedef struct Reader {
     VEC(const SourceFile *) opened;
     uint32_t file_serial, call_serial, pass_serial;
     uint64_t work, extra_allowance;
+    bool marks_unique;      /* \~ gives MX1 and RX1 */
     bool keeps_unique;      /* \~ stays: these lines go into an inner repeat block */
     const char *bad_escape; /* in the current line's macro body, or NULL */
 } Reader;

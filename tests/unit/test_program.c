@@ -100,6 +100,31 @@ static void test_blocks_and_final_operands(void **state)
     assert_true(test_program(arena_of(state), GPU "nop\n.68000\nend:\n")->blocks.at[0].followed);
 }
 
+static void test_origin_chooses_the_processor(void **state)
+{
+    const Program *program =
+        test_program(arena_of(state), ".gpu\n.org $F1B140\nadd r0,r1\n"
+                                      ".org $F1B200\nsat8 r1\n.org $4000\nnop\n");
+    assert_int_equal(program->blocks.at[0].chip, CHIP_DSP);
+    assert_int_equal(program->blocks.at[1].chip, CHIP_GPU);
+    assert_int_equal(program->blocks.at[2].chip, CHIP_GPU);
+}
+
+static void test_lines(void **state)
+{
+    TestSource *source =
+        test_source(arena_of(state), ".macro m\na\\~: nop\n.endm\nm\n.if 0\n.endif\n");
+    source->options.record_lines = true;
+    ReadLines lines =
+        assemble(source->arena, &source->options, &source->files, &source->diagnostics)->lines;
+    assert_int_equal(lines.count, 7);
+    assert_string_equal(lines.at[4].text, "aMX0: nop");
+    assert_true(lines.at[4].via == VIA_MACRO && lines.at[4].depth == 2 &&
+                lines.at[4].statement == 2);
+    assert_true(!lines.at[5].skipped && lines.at[6].skipped &&
+                lines.at[5].scope > lines.at[4].scope);
+}
+
 #define CODE "start:\n" GPU "a: nop\nnop\nb: nop\nc: nop\n"
 #define HOST CODE ".68000\nstop:\n"
 
@@ -288,6 +313,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(test_items),
         SANDBOX_TEST(test_blocks_and_final_operands),
+        SANDBOX_TEST(test_origin_chooses_the_processor),
+        SANDBOX_TEST(test_lines),
         SANDBOX_TEST(test_refs),
         SANDBOX_TEST(test_users),
         SANDBOX_TEST(test_hints),
