@@ -1,0 +1,75 @@
+# Fails for each name that the product has and the manual lacks. JAGAS is the program, and ROOT the
+# source tree.
+cmake_minimum_required(VERSION 3.16)
+
+# Semicolons and brackets would split or join CMake's lists.
+function(read_files result)
+  list(TRANSFORM ARGN PREPEND ${ROOT}/)
+  file(GLOB paths ${ARGN})
+  foreach(path IN LISTS paths)
+    file(READ ${path} text)
+    string(APPEND all "${text}")
+  endforeach()
+  string(REPLACE ";" "@" all "${all}")
+  string(REGEX REPLACE "[][]" "" all "${all}")
+  set(${result} "${all}" PARENT_SCOPE)
+endfunction()
+
+# The lines that head the entries of a page's lists.
+function(read_entries result page)
+  read_files(text man/${page})
+  string(REGEX MATCHALL "\n\\.It [^\n]*" entries "${text}")
+  set(${result} "${entries}" PARENT_SCOPE)
+endfunction()
+
+# Each name that `pattern` captures last in `text` must be a word of `manual`, after `prefix`.
+# `sample` is a name known to exist: it shows that the pattern still fits the code.
+function(require kind text pattern sample manual prefix)
+  string(REGEX MATCHALL "${pattern}" matches "${text}")
+  foreach(match IN LISTS matches)
+    string(REGEX MATCH "${pattern}" match "${match}")
+    list(APPEND names ${CMAKE_MATCH_${CMAKE_MATCH_COUNT}})
+  endforeach()
+  if(NOT sample IN_LIST names)
+    message(SEND_ERROR "the search for each ${kind} misses ${sample}")
+  endif()
+  list(REMOVE_DUPLICATES names)
+  list(REMOVE_ITEM names none)
+  foreach(name IN LISTS names)
+    if(NOT "${manual}\n" MATCHES " ${prefix}${name}[ ;\n]")
+      message(SEND_ERROR "the manual lacks the ${kind} ${name}")
+    endif()
+  endforeach()
+endfunction()
+
+read_entries(command jagas.1)
+read_entries(language jagas.5)
+read_entries(machine jagas.7)
+read_files(json man/jagas.1)
+string(REGEX MATCH "\n\\.Sh JSON\n.*\n\\.Sh ENVIRONMENT\n" json "${json}")
+string(REGEX MATCHALL "\n\\.[^\n]*Cm [^\n]*" json "${json}")
+
+read_files(code src/*/*.c)
+read_files(arguments src/cli/arguments.c)
+read_files(hints src/asm/hints.c)
+read_files(tables rules/*.def)
+execute_process(COMMAND ${JAGAS} --list-rules OUTPUT_VARIABLE rules)
+
+set(name "([a-z0-9_-]+)")
+string(REGEX MATCH "int parse_short.*int parse_one" short "${arguments}")
+string(REPLACE "case 'p':" "" short "${short}") # it is there to be refused
+string(REGEX REPLACE "Fl ([fmr])" "Fl \\1 " letters "${command}")
+
+require("short option" "${short}" "case '([a-z0-9])':" u "${letters}" "")
+string(REGEX REPLACE "\",[ \n]+(NULL|\"=)" "\" OPTION" options "${code}")
+require("option" "${options}" "{\"${name}\" OPTION" max-size "${command}" -)
+require("diagnostic" "${code}"
+        "(report_(error|fatal|warning|note)|diag_report)\\([^@\"]*\"${name}\"," undefined-symbol
+        "${command};${machine}" "")
+require("JSON field" "${code}" "json_[a-z_]+\\([^@\",]*, \"${name}\"" registers "${json}" "")
+require("directive" "${tables}" "\nDIRECTIVE\\(\"${name}\"" incbin "${language}" "\\.")
+require("hint" "${hints}" "{\"${name}\", TAKES_" noalias "${language}" "")
+require("stall cause" "${tables}" "\nSTALL\\([A-Z0-9_]+, \"${name}\"" write-port "${machine}" "")
+require("finding" "${tables}" "\nFINDING\\([A-Z0-9_]+, \"${name}\"" waw-pending "${machine}" "")
+require("freeze" "${tables}" "\nFREEZE\\([A-Z0-9_]+, \"${name}\"" unproven "${machine}" "")
+require("rule" "${rules}" "\n${name} +[1-3] " fill-slot "${machine}" "")
