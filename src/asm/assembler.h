@@ -175,6 +175,12 @@ static inline uint32_t token_column(const Token *token)
     return token->start + 1;
 }
 
+/* What is kept until the end counts as reading, which bounds the memory of a runaway repeat. */
+static inline void asm_charge(Assembler *as, size_t bytes)
+{
+    as->reader.work += bytes;
+}
+
 /* Makes part of what two assemblies must share to count as the same sequence of statements. */
 static inline void asm_mix_fingerprint(Assembler *as, uint64_t fact)
 {

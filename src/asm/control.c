@@ -10,6 +10,9 @@
 #include "asm/report.h"
 #include "asm/statement.h"
 
+/* A loop made with .goto leaves one open on every pass. */
+enum { MAX_OPEN_CONDITIONALS = 1000000 };
+
 bool control_begin_frame(Assembler *as, Frame *frame)
 {
     if (!frame)
@@ -71,9 +74,9 @@ static bool parse_test(Assembler *as, bool *holds)
 bool control_if(Assembler *as)
 {
     const Frame *frame = reader_top(&as->reader);
-    if (as->conditionals.count == MAX_NESTING * 4)
-        return report_fatal(as, token_column(as->operation), "limit",
-                            "conditionals nest more than %d deep", MAX_NESTING * 4);
+    if (!report_within_limit(as, as->conditionals.count, MAX_OPEN_CONDITIONALS,
+                             "open conditionals"))
+        return false;
     Conditional conditional = {.line = frame->line,
                                .column = token_column(as->operation),
                                .in_file = frame->via == VIA_FILE || frame->via == VIA_INCLUDE,

@@ -168,8 +168,7 @@ const Formula *expression_keep(Assembler *as, const Formula *formula)
         if (term->kind == TERM_SYMBOL && symbol_has_value(term->symbol))
             bind_value(as, term, term->symbol->value);
     kept->terms = terms;
-    /* What is kept counts as reading, which bounds the memory that a runaway repeat can take. */
-    as->reader.work += formula->count * sizeof *terms;
+    asm_charge(as, formula->count * sizeof *terms);
     return kept;
 }
 

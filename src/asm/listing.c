@@ -50,6 +50,7 @@ void listing_open(Assembler *as)
 static void add_row(Assembler *as, Row row)
 {
     Listing *listing = as->listing;
+    asm_charge(as, sizeof row);
     if (report_within_limit(as, listing->rows.count, MAX_RECORDS, "lines in the listing"))
         VEC_PUSH(as->arena, listing->rows, row);
 }

@@ -27,6 +27,8 @@ uint32_t record_item(Assembler *as, Item item)
     Recorder *recorder = as->recorder;
     uint32_t index = recorder->program.items.count;
     report_within_limit(as, index, MAX_ITEMS, "GPU and DSP statements to analyse");
+    if (!as->replay) /* a plan must not fail where its source did not */
+        asm_charge(as, sizeof item);
     item.block = recorder->program.blocks.count - 1;
     item.address = asm_address(as);
     VEC_PUSH(as->arena, recorder->program.items, item);
@@ -120,6 +122,7 @@ struct Trace *record_label(Assembler *as, const Symbol *symbol)
     } else if (report_within_limit(as, recorder->waiting.count, MAX_ITEMS, "labels to analyse")) {
         WaitingLabel label = {symbol, trace, statement_location(as), as->statement,
                               as->frozen || as->hinted_off};
+        asm_charge(as, sizeof label);
         VEC_PUSH(as->arena, recorder->waiting, label);
     }
     return trace;

@@ -4,7 +4,7 @@
 
 #include "source/token.h"
 
-enum { MAX_MACRO_PARAMETERS = 256 };
+enum { MAX_MACRO_PARAMETERS = 64 };
 
 typedef struct Line {
     const char *text; /* not terminated, no line end */

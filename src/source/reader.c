@@ -39,6 +39,8 @@ Frame *reader_push_file(Reader *reader, const SourceFile *file)
     frame->line_feed = frame->carriage_return = NULL;
     frame->next = file->bytes;
     frame->end = file->bytes + file->size;
+    while (frame->end > frame->next + 1 && !frame->end[-1]) /* old editors pad the last sector */
+        frame->end--;
     if (strncmp(frame->next, byte_order_mark, strlen(byte_order_mark)) == 0)
         frame->next += strlen(byte_order_mark);
     return frame;
@@ -97,7 +99,7 @@ static bool next_in_file(Frame *frame)
     frame->line.text = start;
     frame->line.length = (uint32_t)(at - start);
     frame->line.number++;
-    frame->next = at == frame->end ? at : at + (at[0] == '\r' && at[1] == '\n' ? 2 : 1);
+    frame->next = at == frame->end ? at : at + (at + 1 == feed && feed < frame->end ? 2 : 1);
     return true;
 }
 
