@@ -5,10 +5,12 @@
 
 enum { SOURCE_COLUMN = 27, LABEL_COLUMN = SOURCE_COLUMN - 2, NOTE_COLUMN = SOURCE_COLUMN + 2 };
 
+enum { LINES_PER_SCRATCH = 256 };
+
 typedef struct Listing {
     const LintReport *report;
     const Text *text;
-    Arena scratch; /* emptied after each line */
+    Arena scratch; /* for the words of a line; emptied now and then */
     const Location *last;
     const TimedInsn **steady; /* for each item, its timing in its innermost loop, or NULL */
     const TimedLoop **heads;  /* for each item, the loop that starts there, or NULL */
@@ -161,7 +163,8 @@ static void print_instruction(Listing *listing, const TimedInsn *timed)
     print_stalls(listing, timed);
     if (listing->jump < cycles->jumps.count && cycles->jumps.at[listing->jump].item == timed->item)
         print_jump(listing, &cycles->jumps.at[listing->jump++]);
-    arena_free(&listing->scratch);
+    if (timed->item % LINES_PER_SCRATCH == 0)
+        arena_free(&listing->scratch);
 }
 
 /* The data since the last instruction, and the labels of this one. */
@@ -217,4 +220,5 @@ void report_listing(const LintReport *report, const Text *text)
             print_instruction(&listing, &cycles->insns.at[i]);
         }
     }
+    arena_free(&listing.scratch);
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STATEMENT_WIDTH = 24, DUMP_ROW = 16, BANK_SIZE = 32 };
+enum { STATEMENT_WIDTH = 24, DUMP_ROW = 16, BANK_SIZE = 32, LINES_PER_SCRATCH = 256 };
 
 static const Item *item_at(const Simulation *simulation, uint32_t index)
 {
@@ -35,18 +35,18 @@ static const char *effect_of(Arena *arena, const Machine *machine, const SimStep
     return arena_printf(arena, "r%u=%08X", reg, (unsigned)machine->regs[reg]);
 }
 
-void simulation_print_step(const Simulation *simulation, const SimStep *step, const Stall *stalls)
+void simulation_print_step(Simulation *simulation, const SimStep *step, const Stall *stalls)
 {
     const Text *text = &simulation->text;
     const Item *item = item_at(simulation, simulation->profile->last_item);
-    Arena arena = {0};
+    Arena *arena = &simulation->scratch;
     if (simulation->profile->total.runs == 1)
         text_titles(text,
                     "  cycle at      line instruction              effect            stalled");
     fprintf(text->out, "%7" PRIu64 " %06X %5s ", step->cycle, (unsigned)step->address,
-            item ? arena_printf(&arena, "%u", (unsigned)item->where.line) : "");
-    const char *statement = spell(&arena, item, step);
-    const char *effect = effect_of(&arena, simulation->machine, step);
+            item ? arena_printf(arena, "%u", (unsigned)item->where.line) : "");
+    const char *statement = spell(arena, item, step);
+    const char *effect = effect_of(arena, simulation->machine, step);
     if (*effect || step->issue.count) {
         text_column(text, statement, STATEMENT_WIDTH);
         fprintf(text->out, " %-*s", step->issue.count ? 17 : 0, effect);
@@ -60,7 +60,8 @@ void simulation_print_step(const Simulation *simulation, const SimStep *step, co
         text_paint(text, PAINT_STALL, " %u %s", step->issue.stalled,
                    stall_name((StallCause)longest->cause));
     fputc('\n', text->out);
-    arena_free(&arena);
+    if (simulation->profile->total.runs % LINES_PER_SCRATCH == 0)
+        arena_free(arena);
 }
 
 static const char *place_of(const Simulation *simulation, uint32_t address)

@@ -47,7 +47,7 @@ static void note_races(Simulation *simulation, const SimStep *step, uint32_t ite
     }
 }
 
-static void trace_step(const Simulation *simulation, const SimStep *step)
+static void trace_step(Simulation *simulation, const SimStep *step)
 {
     Stall stalls[STALL_CAUSE_COUNT];
     for (unsigned i = 0; i < step->issue.count; i++) {
@@ -86,6 +86,7 @@ void simulation_run(Simulation *simulation)
     if (json && simulation->trace)
         json_begin_array(json, "trace");
     simulation->result = sim_run(simulation->machine, &simulation->options);
+    arena_free(&simulation->scratch);
     if (!json) {
         simulation_print(simulation);
         return;

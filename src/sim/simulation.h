@@ -39,6 +39,7 @@ typedef struct Simulation {
     SimResult result;
     VEC(DeviceWrite) device_writes;
     VEC(RaceMet) races;
+    Arena scratch;      /* for the words of the trace; emptied now and then */
     uint8_t *races_met; /* for each item, a bit for each Race */
 } Simulation;
 
@@ -52,7 +53,7 @@ void simulation_diagnose(const Simulation *simulation, Diagnostics *diagnostics)
 FindingId simulation_hazard(Race race);
 
 /* The views, in print.c and data.c. */
-void simulation_print_step(const Simulation *simulation, const SimStep *step, const Stall *stalls);
+void simulation_print_step(Simulation *simulation, const SimStep *step, const Stall *stalls);
 void simulation_print(const Simulation *simulation);
 void simulation_write_step(const Simulation *simulation, const SimStep *step, const Stall *stalls);
 void simulation_write(const Simulation *simulation);
