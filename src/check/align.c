@@ -12,7 +12,8 @@ enum {
     LONGEST_ARM = 8,
     LOOK_AHEAD = 64,     /* instructions beyond twice those of the other program */
     EVENT_COST = 1000,   /* of an event without a partner, in instructions without one */
-    STRANGER_COST = 100, /* of ending at jumps of different origins */
+    TURN_COST = 3, /* which the instructions of a turn outweigh */
+ STRANGER_COST = 100, /* of ending at jumps of different origins */
 };
 
 int check_outcome(Proof *proof, const Run *run)
@@ -156,20 +157,15 @@ static bool same_question(Proof *proof, const Run *runs)
             likeness == term_node(&proof->terms, opposite)->likeness);
 }
 
-/* The registers that one program has stepped further than the other. */
-static int32_t steps_apart(Proof *proof, const Run *runs)
+/* Whether the two jumps test one count at different turns of a loop. */
+static bool turns_apart(Proof *proof, const Run *runs)
 {
-    int32_t count = 0;
-    for (int n = 0; n < REGISTER_COUNT; n++) {
-        LinearPart a, b;
-        uint32_t x, y;
-        count += term_is_affine(&proof->terms, runs[OLD].slots[n], &a, &x) &&
-                 term_is_affine(&proof->terms, runs[NEW].slots[n], &b, &y) && a.scale == b.scale &&
-                 x != y &&
-                 term_node(&proof->terms, a.atom)->likeness ==
-                     term_node(&proof->terms, b.atom)->likeness;
-    }
-    return count;
+    Term old = runs[OLD].end.tested, new = runs[NEW].end.tested;
+    LinearPart a, b;
+    uint32_t x, y;
+    return old != NO_TERM && new != NO_TERM && term_is_affine(&proof->terms, old, &a, &x) &&
+           term_is_affine(&proof->terms, new, &b, &y) && a.scale == b.scale && x != y &&
+           term_node(&proof->terms, a.atom)->likeness == term_node(&proof->terms, b.atom)->likeness;
 }
 
 static int32_t ending_cost(Proof *proof, const Run *runs)
@@ -181,7 +177,8 @@ static int32_t ending_cost(Proof *proof, const Run *runs)
         return cost;
     if (!same_origin(proof, runs) && !same_question(proof, runs))
         cost += STRANGER_COST;
-    cost += 2 * steps_apart(proof, runs);
+    if (turns_apart(proof, runs))
+        cost += TURN_COST;
     /* A tie goes to endings that are both known or both open. */
     return cost +
            ((check_outcome(proof, &runs[OLD]) < 0) != (check_outcome(proof, &runs[NEW]) < 0));
@@ -247,6 +244,7 @@ void check_run_segment(Proof *proof, Node *node)
         run->side = side;
         run->position = node->position[side];
         run->scratch = node->scratch;
+ run->tested = NO_TERM;
         run->trace.count = run->events.count = run->ordered = 0;
         for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
             run->slots[slot] = node->variables[side * SLOT_COUNT + slot].start;

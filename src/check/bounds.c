@@ -35,6 +35,38 @@ Bounds bounds_unknown(void)
         .low = INT32_MIN, .high = INT32_MAX, .enables = UINT32_MAX, .regions = REGION_ANY};
 }
 
+static uint8_t control_between(Chip chip, uint32_t first, uint32_t last)
+{
+    static const struct {
+        uint8_t offset, reach;
+    } registers[] = {{CONTROL_FLAGS, REACH_FLAGS},
+                     {CONTROL_MTXC, REACH_MATRIX},
+                     {CONTROL_CTRL, REACH_CTRL},
+                     {CONTROL_HIDATA, REACH_HIDATA},
+                     {CONTROL_DIVIDE, REACH_DIVIDE}};
+    if (!chip_is_control(chip, first) || !chip_is_control(chip, last))
+        return 0;
+    unsigned reach = 0;
+    for (size_t n = 0; n < COUNT_OF(registers); n++) {
+        uint32_t address = chip_maps[chip].control + registers[n].offset;
+        if (first < address + 4 && last >= address)
+            reach |= registers[n].reach;
+    }
+    return (uint8_t)(reach && first == last ? reach : reach | REACH_REST);
+}
+
+/* What a control pointer may reach once it has been changed to lie within `result`. */
+static uint8_t control_after_change(Chip chip, const Bounds *result)
+{
+    const ChipMap *map = &chip_maps[chip];
+    if (result->low < 0 || result->high > ADDRESS_MASK)
+        return REACH_ALL;
+    if ((uint32_t)result->high < map->control_space || (uint32_t)result->low >= map->control_end)
+        return 0;
+    return REACH_REST | control_between(chip, (uint32_t)greatest(result->low, map->control_space),
+                                        (uint32_t)least(result->high, map->control_end - 1));
+}
+
 Bounds bounds_range(Chip chip, int64_t low, int64_t high)
 {
     if (low < INT32_MIN || high > INT32_MAX)
@@ -48,9 +80,8 @@ Bounds bounds_range(Chip chip, int64_t low, int64_t high)
         bounds.regions = REGION_MAIN;
     else if (chip_in_ram(chip, first) && chip_in_ram(chip, last))
         bounds.regions = REGION_LOCAL;
-    /* The bus has 24 address lines. */
-    bounds.control = high - low <= ADDRESS_MASK && chip_is_control(chip, first & ADDRESS_MASK) &&
-                     chip_is_control(chip, last & ADDRESS_MASK);
+    if (high - low <= ADDRESS_MASK)
+        bounds.control = control_between(chip, first & ADDRESS_MASK, last & ADDRESS_MASK);
     return bounds;
 }
 
@@ -107,9 +138,14 @@ static Spot make_spot(uint32_t base, int64_t low, int64_t high, uint32_t steps)
     return (Spot){base, (int32_t)low, (int32_t)high, below_lowest(steps) + 1};
 }
 
+static bool is_zero(const Bounds *bounds)
+{
+    return bounds->low == 0 && bounds->high == 0;
+}
+
 static const Spots *move_spots(const BoundsSpace *space, const Spots *spots, const Bounds *by)
 {
-    if (!spots || (bounds_is_exact(by) && by->low == 0))
+    if (!spots || is_zero(by))
         return spots;
     Spots *moved = new_spots(space, spots->count);
     uint32_t stride = bounds_stride(by);
@@ -174,7 +210,8 @@ void bounds_derive(const BoundsSpace *space, Bounds *result, const Bounds *sourc
     const Spots *spots = move_spots(space, source->spots, &anywhere);
     result->spots = join_spots(space, result->spots, spots, false);
     result->only_spots = false;
-    result->control |= source->control;
+    if (source->control && !result->control)
+        result->control = control_after_change(space->chip, result);
 }
 
 /* Whether it can serve as a step or an index: small, or stepped from a small number. */
@@ -200,7 +237,10 @@ Bounds bounds_add(const BoundsSpace *space, const Bounds *a, const Bounds *b)
     sum.enables = ~sum.zeros;
     if (sum.regions == REGION_ANY && !bounds_is_exact(&sum))
         sum.regions = regions_of_sum(a, b);
-    sum.control |= !bounds_is_exact(&sum) && (a->control || b->control);
+    if (is_zero(a) || is_zero(b))
+        sum.control = a->control | b->control;
+    else if (!sum.control && (a->control || b->control))
+        sum.control = control_after_change(space->chip, &sum);
     sum.spots =
         join_spots(space, move_spots(space, a->spots, b), move_spots(space, b->spots, a), false);
     sum.only_spots = (a->only_spots && !b->spots) || (b->only_spots && !a->spots);
@@ -220,7 +260,9 @@ Bounds bounds_scale(const BoundsSpace *space, const Bounds *a, int32_t scale)
     product.enables = ~product.zeros;
     if (!bounds_is_limited(a) && is_index(a) && scale >= -LARGEST_STEP && scale <= LARGEST_STEP)
         product.regions = REGION_MAIN;
-    bounds_derive(space, &product, a);
+    Bounds source = *a;
+    source.control = 0; /* a multiple of a pointer is none */
+    bounds_derive(space, &product, &source);
     return product;
 }
 

@@ -22,6 +22,17 @@ typedef struct Spots {
 /* Where it may point. A pointer that is stepped or indexed is taken to stay in its region. */
 enum { REGION_LOCAL = 1, REGION_MAIN = 2, REGION_OTHER = 4, REGION_ANY = 7 };
 
+/* The control registers that a pointer may reach. */
+enum {
+    REACH_FLAGS = 1,
+    REACH_MATRIX = 2,
+    REACH_CTRL = 4,
+    REACH_HIDATA = 8,
+    REACH_DIVIDE = 16,
+    REACH_REST = 32, /* another, or an address outside control space */
+ REACH_ALL = 63,
+};
+
 typedef struct Bounds {
     const Spots *spots; /* addresses in the blocks that it may be or derive from; NULL for none */
     int32_t low, high;
@@ -29,7 +40,7 @@ typedef struct Bounds {
     uint32_t enables;     /* bits that may be set other than by having been read from FLAGS */
     uint8_t regions;
     bool only_spots; /* it is one of `spots` */
-    bool control;    /* it may come from a constant in control space */
+    uint8_t control; /* REACH_ bits, where it may come from a constant in control space */
 } Bounds;
 
 /* Results that have spots are allocated here. */

@@ -98,8 +98,10 @@ static Bounds of_shift(Proof *proof, const TermNode *node, const Bounds *a)
         result = range(proof, 0, UINT32_MAX >> bits);
     result.zeros |= a->zeros >> bits;
     result.ones |= a->ones >> bits;
+    Bounds source = *a;
+    source.control = 0; /* a shifted pointer is none */
     if (bits < 31)
-        bounds_derive(&proof->space, &result, a);
+        bounds_derive(&proof->space, &result, &source);
     return result;
 }
 

@@ -26,17 +26,16 @@ static void same_flags(Proof *proof, const Term *old, const Term *new, uint32_t 
 void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch, uint32_t item)
 {
     World *world = &proof->worlds[proof->space.chip];
-    RegSet control = 0;
+    
     for (int n = 0; n < REGISTER_COUNT; n++) {
         if (scratch >> n & 1)
             continue;
         check_add_goal(proof, old[n], new[n], item, "registers where control leaves");
         check_use(proof, old[n], new[n], PLACE_ESCAPES, 0);
-        control |= (RegSet)check_bounds(proof, old[n]).control << n;
+        world->control_at_exits[n] |= check_bounds(proof, old[n]).control;
     }
     same_flags(proof, old, new, item);
     check_add_goal(proof, old[SLOT_REMAIN], new[SLOT_REMAIN], item, "remainder");
-    world->control_at_exits |= control;
 }
 
 static bool is_private_code(const Code *code, const Spot *spot)

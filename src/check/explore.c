@@ -52,12 +52,10 @@ static Chip chip_at(const Proof *proof, uint32_t position)
 static void taint_entry(const Proof *proof, Node *node)
 {
     const World *world = &proof->worlds[chip_at(proof, node->position[OLD])];
-    RegSet control = node->in_handler ? world->control_anywhere : world->control_at_exits;
+    const uint8_t *control = node->in_handler ? world->control_anywhere : world->control_at_exits;
     for (int n = 0; n < REGISTER_COUNT; n++) {
-        if (control >> n & 1 && !node->variables[n].bounds.control) {
-            node->variables[n].bounds.control = true;
-            node->queued = true;
-        }
+        node->queued |= control[n] != node->variables[n].bounds.control;
+        node->variables[n].bounds.control = control[n];
     }
 }
 

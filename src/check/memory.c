@@ -68,35 +68,10 @@ bool check_apart(const Extent *a, const Extent *b)
     return !(a->regions & b->regions) || a->end <= b->start || b->end <= a->start;
 }
 
-static bool may_be(const Bounds *address, uint32_t wanted)
+/* Only an exact address is certain to reach a control register. */
+static uint8_t reach_of(const Bounds *address)
 {
-    uint32_t lines = ADDRESS_MASK & ~3U;
-    if ((wanted & address->zeros & lines) || (~wanted & address->ones & lines))
-        return false;
-    if (address->low < 0 || address->high > ADDRESS_MASK)
-        return true;
-    return (uint32_t)address->low < wanted + 4 && (uint32_t)address->high >= wanted;
-}
-
-static unsigned reach_of(Chip chip, const Bounds *address)
-{
-    static const struct {
-        uint8_t offset, reach;
-    } registers[] = {{CONTROL_FLAGS, REACH_FLAGS},
-                     {CONTROL_MTXC, REACH_MATRIX},
-                     {CONTROL_CTRL, REACH_CTRL},
-                     {CONTROL_HIDATA, REACH_HIDATA},
-                     {CONTROL_DIVIDE, REACH_DIVIDE}};
-    const ChipMap *map = &chip_maps[chip];
-    bool on_bus = address->low >= 0 && address->high <= ADDRESS_MASK;
-    if (!address->control || (on_bus && ((uint32_t)address->high < map->control_space ||
-                                         (uint32_t)address->low >= map->control_end)))
-        return 0;
-    unsigned reach = 0;
-    for (size_t n = 0; n < COUNT_OF(registers); n++)
-        if (may_be(address, map->control + registers[n].offset))
-            reach |= registers[n].reach;
-    return reach && bounds_is_exact(address) ? reach : reach | REACH_REST;
+    return address->control && !bounds_is_exact(address) ? address->control | REACH_REST : address->control;
 }
 
 static Term address_of(Terms *terms, const Term *slots, RiscInsn insn)
@@ -185,8 +160,9 @@ static void bound_loaded(const Proof *proof, Side side, Event *event, uint32_t w
     if (width < 4 && event->where.regions == REGION_MAIN)
         event->yield = bounds_range(proof->space.chip, 0, width == 1 ? UINT8_MAX : UINT16_MAX);
     Extent extent = check_extent(proof, side, &event->where, width);
-    VEC_EACH(Extent, cell, proof->worlds[proof->space.chip].control_cells)
-        event->yield.control |= width >= 4 && !check_apart(cell, &extent);
+    VEC_EACH(ControlCell, cell, proof->worlds[proof->space.chip].control_cells)
+        if (width >= 4 && !check_apart(&cell->extent, &extent))
+            event->yield.control |= cell->reach;
 }
 
 static void load(Proof *proof, Run *run, Event *event, const Executed *step)
@@ -214,9 +190,9 @@ void check_access(Proof *proof, Run *run)
     unsigned hinted = check_hinted_regions(proof, run->side, step->item);
     if (hinted != REGION_ANY) {
         where.regions = (uint8_t)hinted;
-        where.control = false;
+        where.control = 0;
     }
-    step->reach = (uint8_t)reach_of(chip, &where);
+    step->reach = reach_of(&where);
     step->external = where.regions != REGION_LOCAL && !(chip_is_local(chip, (uint32_t)where.low) &&
                                                         chip_is_local(chip, (uint32_t)where.high));
     bool is_store = risc_info(step->insn)->unit == UNIT_STORE;

@@ -62,16 +62,6 @@ enum {
     OPAQUE_AFTER, /* plus a slot: what an event leaves there */
 };
 
-/* The control registers that an access may reach. */
-enum {
-    REACH_FLAGS = 1,
-    REACH_MATRIX = 2,
-    REACH_CTRL = 4,
-    REACH_HIDATA = 8,
-    REACH_DIVIDE = 16,
-    REACH_REST = 32,
-};
-
 /* The bytes that an access may touch, from `start` up to `end`, as the source has them. */
 typedef struct Extent {
     unsigned regions;
@@ -124,7 +114,7 @@ typedef struct Ending {
     EndKind kind;
     uint32_t item;
     RiscInsn jump;
-    Term condition;
+    Term condition, tested;
     Term targets[END_TARGETS]; /* only END_OBSCURE has more than one */
     uint32_t next[2];          /* positions, not taken and taken; NO_INDEX for unknown code */
 } Ending;
@@ -134,7 +124,8 @@ typedef struct Run {
     Side side;
     uint32_t position;
     Term slots[SLOT_COUNT];
-    RegSet scratch; /* registers whose values a hint has given up */
+    Term tested; /* the latest result that set the flags in this segment, or NO_TERM */
+ RegSet scratch; /* registers whose values a hint has given up */
     VEC(Executed) trace;
     VEC(Event) events;
     uint32_t ordered; /* events that are not EVENT_LOAD */
@@ -226,13 +217,20 @@ typedef struct Place {
     RegSet split[SIDES];
 } Place;
 
+/* Memory that may hold a pointer into control space. */
+typedef struct ControlCell {
+    Extent extent;
+    uint8_t reach;
+} ControlCell;
+
 /* Facts about all the code of one processor. They only grow, and the proof restarts if they do. */
 typedef struct World {
     uint32_t enables; /* of FLAGS */
     bool interrupts;
     RegSet handler_reads, handler_writes; /* bank 0 first */
-    RegSet control_at_exits, control_anywhere;
-    VEC(Extent) control_cells; /* memory that may hold a pointer into control space */
+    /* What registers may reach where control leaves, and wherever an interrupt may come. */
+ uint8_t control_at_exits[REGISTER_COUNT], control_anywhere[REGISTER_COUNT];
+    VEC(ControlCell) control_cells;
     VEC(int32_t) skips;        /* what jumps add to the addresses that they fetch from memory */
 } World;
 

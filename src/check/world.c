@@ -29,13 +29,13 @@ static void enable_interrupts(Proof *proof, World *world)
     grow(proof, &world->handler_reads, (RegSet)1 << STACK_REGISTER);
 }
 
-static void add_cell(Proof *proof, World *world, Extent cell)
+static void add_cell(Proof *proof, World *world, Extent extent, uint8_t reach)
 {
-    VEC_EACH(Extent, known, world->control_cells)
-        if (!(cell.regions & ~known->regions) && known->start <= cell.start &&
-            known->end >= cell.end)
+    VEC_EACH(ControlCell, cell, world->control_cells)
+        if (!(extent.regions & ~cell->extent.regions) && !(reach & ~cell->reach) &&
+            cell->extent.start <= extent.start && cell->extent.end >= extent.end)
             return;
-    VEC_PUSH(proof->arena, world->control_cells, cell);
+    VEC_PUSH(proof->arena, world->control_cells, (ControlCell){extent, reach});
     proof->restart = true;
 }
 
@@ -51,7 +51,7 @@ static void find_cells(Proof *proof, const Block *block, const Item *data)
             continue;
         Bounds where =
             block->has_origin ? bounds_constant(block->chip, data->address + at) : bounds_unknown();
-        add_cell(proof, world, check_extent(proof, OLD, &where, 4));
+        add_cell(proof, world, check_extent(proof, OLD, &where, 4), bounds_constant(block->chip, value).control);
     }
 }
 
@@ -75,7 +75,7 @@ static void learn_from_store(Proof *proof, World *world, const Event *store, con
         enable_interrupts(proof, world);
     bool in_memory = !step->reach || step->reach & REACH_REST;
     if (data.control && in_memory && risc_info(step->insn)->width >= 4)
-        add_cell(proof, world, check_extent(proof, OLD, &store->where, 4));
+        add_cell(proof, world, check_extent(proof, OLD, &store->where, 4), data.control);
 }
 
 /* A handler starts in bank 0, and is taken to stay there until it returns. */
@@ -115,6 +115,17 @@ static void learn_from_jump(Proof *proof, World *world, const Run *run)
     proof->restart = true;
 }
 
+static void learn_pointers(Proof *proof, World *world, const Run *run)
+{
+    for (int n = 0; n < REGISTER_COUNT; n++) {
+        uint8_t control = check_bounds(proof, run->slots[n]).control;
+        RegSet names = control ? check_in_bank(proof, run, (RegSet)1 << n) : 0;
+        for (int name = n % 32; name < REGISTER_COUNT; name += 32)
+            if (names >> name & 1)
+                world->control_anywhere[name] |= control;
+    }
+}
+
 void check_learn(Proof *proof)
 {
     const Node *node = proof->node;
@@ -126,10 +137,8 @@ void check_learn(Proof *proof)
     if (node->in_handler)
         learn_from_handler(proof, world, node);
     learn_from_jump(proof, world, run);
-    RegSet control = 0;
-    for (int n = 0; world->interrupts && n < REGISTER_COUNT; n++)
-        control |= (RegSet)check_bounds(proof, run->slots[n]).control << n;
-    world->control_anywhere |= check_in_bank(proof, run, control);
+    if (world->interrupts)
+        learn_pointers(proof, world, run);
 }
 
 static bool pops_return_address(const Program *program, Chip chip)
