@@ -56,15 +56,17 @@ static uint8_t control_between(Chip chip, uint32_t first, uint32_t last)
 }
 
 /* What a control pointer may reach once it has been changed to lie within `result`. */
-static uint8_t control_after_change(Chip chip, const Bounds *result)
+static uint8_t control_after_change(Chip chip, const Bounds *result, unsigned before)
 {
+    unsigned surmised = before & REACH_SURMISED;
     const ChipMap *map = &chip_maps[chip];
     if (result->low < 0 || result->high > ADDRESS_MASK)
-        return REACH_ALL;
+        return (uint8_t)(REACH_ALL | surmised);
     if ((uint32_t)result->high < map->control_space || (uint32_t)result->low >= map->control_end)
         return 0;
-    return REACH_REST | control_between(chip, (uint32_t)greatest(result->low, map->control_space),
-                                        (uint32_t)least(result->high, map->control_end - 1));
+    uint32_t first = (uint32_t)greatest(result->low, map->control_space);
+    uint32_t last = (uint32_t)least(result->high, map->control_end - 1);
+    return (uint8_t)(REACH_REST | surmised | control_between(chip, first, last));
 }
 
 Bounds bounds_range(Chip chip, int64_t low, int64_t high)
@@ -143,8 +145,11 @@ static bool is_zero(const Bounds *bounds)
     return bounds->low == 0 && bounds->high == 0;
 }
 
-static const Spots *move_spots(const BoundsSpace *space, const Spots *spots, const Bounds *by)
+/* A plain address that a register holds on some paths only is taken for a leftover, where
+ * something other than a constant step is done to it. */
+static const Spots *move_spots(const BoundsSpace *space, const Bounds *from, const Bounds *by)
 {
+    const Spots *spots = from->spots;
     if (!spots || is_zero(by))
         return spots;
     Spots *moved = new_spots(space, spots->count);
@@ -152,12 +157,14 @@ static const Spots *move_spots(const BoundsSpace *space, const Spots *spots, con
     /* The lowest value in the range that has the certain low bits. */
     int64_t first = (int64_t)by->low + ((by->ones - (uint32_t)by->low) & (stride - 1));
     for (const Spot *spot = spots->at; spot < spots->at + spots->count; spot++) {
+        if (!from->only_spots && spot->low == spot->high && !bounds_is_exact(by))
+            continue;
         bool limited = bounds_spot_is_limited(spot) && bounds_is_limited(by);
         moved->at[moved->count++] =
             make_spot(spot->base, limited ? spot->low + first : INT32_MIN,
                       (int64_t)spot->high + by->high, spot->stride | stride);
     }
-    return moved;
+    return moved->count ? moved : NULL;
 }
 
 static Spot join_spot(Spot a, Spot b, bool widen)
@@ -207,11 +214,11 @@ static const Spots *join_spots(const BoundsSpace *space, const Spots *a, const S
 void bounds_derive(const BoundsSpace *space, Bounds *result, const Bounds *source)
 {
     Bounds anywhere = bounds_unknown();
-    const Spots *spots = move_spots(space, source->spots, &anywhere);
+    const Spots *spots = move_spots(space, source, &anywhere);
     result->spots = join_spots(space, result->spots, spots, false);
     result->only_spots = false;
     if (source->control && !result->control)
-        result->control = control_after_change(space->chip, result);
+        result->control = control_after_change(space->chip, result, source->control);
 }
 
 /* Whether it can serve as a step or an index: small, or stepped from a small number. */
@@ -240,9 +247,9 @@ Bounds bounds_add(const BoundsSpace *space, const Bounds *a, const Bounds *b)
     if (is_zero(a) || is_zero(b))
         sum.control = a->control | b->control;
     else if (!sum.control && (a->control || b->control))
-        sum.control = control_after_change(space->chip, &sum);
+        sum.control = control_after_change(space->chip, &sum, a->control | b->control);
     sum.spots =
-        join_spots(space, move_spots(space, a->spots, b), move_spots(space, b->spots, a), false);
+        join_spots(space, move_spots(space, a, b), move_spots(space, b, a), false);
     sum.only_spots = (a->only_spots && !b->spots) || (b->only_spots && !a->spots);
     return sum;
 }

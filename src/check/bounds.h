@@ -31,6 +31,7 @@ enum {
     REACH_DIVIDE = 16,
     REACH_REST = 32, /* another, or an address outside control space */
  REACH_ALL = 63,
+ REACH_SURMISED = 64, /* only because unknown code or memory may have passed it on */
 };
 
 typedef struct Bounds {

@@ -32,7 +32,9 @@ void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch,
             continue;
         check_add_goal(proof, old[n], new[n], item, "registers where control leaves");
         check_use(proof, old[n], new[n], PLACE_ESCAPES, 0);
-        world->control_at_exits[n] |= check_bounds(proof, old[n]).control;
+        uint8_t control = check_bounds(proof, old[n]).control;
+        if (control && !check_resumes(proof))
+            world->control_at_exits[n] |= control | REACH_SURMISED;
     }
     same_flags(proof, old, new, item);
     check_add_goal(proof, old[SLOT_REMAIN], new[SLOT_REMAIN], item, "remainder");

@@ -251,6 +251,8 @@ static bool run_jump(Proof *proof, Run *run, uint32_t item, RiscInsn insn)
     if (risc_condition_never(insn.dst))
         return true;
     uint32_t destination = destination_of(proof, run, item, run->end.targets[0]);
+    if (destination != NO_INDEX && insn.op == RISC_JUMP)
+        code->about[check_item_at(code, destination)].jumped_to = true;
     run->end.next[false] = run->position;
     run->end.next[true] = destination;
     if (risc_flags_read(insn) || destination == NO_INDEX ||

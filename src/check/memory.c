@@ -71,7 +71,8 @@ bool check_apart(const Extent *a, const Extent *b)
 /* Only an exact address is certain to reach a control register. */
 static uint8_t reach_of(const Bounds *address)
 {
-    return address->control && !bounds_is_exact(address) ? address->control | REACH_REST : address->control;
+    uint8_t reach = address->control & REACH_ALL;
+    return reach && !bounds_is_exact(address) ? reach | REACH_REST : reach;
 }
 
 static Term address_of(Terms *terms, const Term *slots, RiscInsn insn)
@@ -162,7 +163,7 @@ static void bound_loaded(const Proof *proof, Side side, Event *event, uint32_t w
     Extent extent = check_extent(proof, side, &event->where, width);
     VEC_EACH(ControlCell, cell, proof->worlds[proof->space.chip].control_cells)
         if (width >= 4 && !check_apart(&cell->extent, &extent))
-            event->yield.control |= cell->reach;
+            event->yield.control |= cell->reach | REACH_SURMISED;
 }
 
 static void load(Proof *proof, Run *run, Event *event, const Executed *step)

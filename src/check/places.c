@@ -7,7 +7,9 @@
 
 #include "check/proof.h"
 
-enum { LONG_BYTES = 4, PHRASE_BYTES = 8 };
+enum { LONG_BYTES = 4, PHRASE_BYTES = 8,
+ LARGEST_TABLE = 1024, /* an address that escapes with a wider offset is one of data */
+ };
 
 /* One use under one shift. */
 typedef struct Audit {
@@ -63,6 +65,7 @@ static bool keeps_byte(const Audit *audit, uint32_t position, bool written)
     uint32_t moved = audit->new_block->address + new_offset - (audit->block->address + offset);
     if (moved % LONG_BYTES || new_offset >= audit->new_block->size)
         return false;
+    
     /* A label in the operand has the value that it should, though not the same bytes. */
     uint32_t new_item = check_item_at(audit->new, there);
     if (audit->old->about[item].operand &&
@@ -200,8 +203,10 @@ static void audit_entries(const Audit *audit)
     }
     bool limited = bounds_spot_is_limited(spot);
     uint32_t start = clamp(audit, limited ? spot->low : 0), last = clamp(audit, spot->high);
-    if (!limited && audit->usage.use == PLACE_ESCAPES)
-        last = end_of_stretch(code, spot->base) - 1;
+    if (audit->usage.use == PLACE_ESCAPES && (int64_t)spot->high - spot->low > LARGEST_TABLE) {
+        keep_bytes(audit, clamp(audit, 0), end_of_stretch(code, spot->base), false);
+        return;
+    }
     uint32_t phase = code->about[spot->base].position + (uint32_t)spot->low;
     for (uint32_t item = check_item_at(code, start); code->about[item].position <= last; item++) {
         uint32_t position = code->about[item].position;
@@ -211,6 +216,28 @@ static void audit_entries(const Audit *audit)
             (position - phase) % spot->stride == 0)
             enter(audit, position);
     }
+}
+
+/* The data that a label follows at once, or NO_INDEX. */
+static uint32_t data_before(const Code *code, uint32_t label)
+{
+    for (uint32_t item = label; item-- > check_block_of(code, label)->first;)
+        if (code->items[item].size)
+            return code->items[item].kind == ITEM_DATA ? item : NO_INDEX;
+    return NO_INDEX;
+}
+
+/* A pointer that is stepped from the end of some data is taken to be one into data. */
+static bool steps_from_data(const Audit *audit)
+{
+    const Usage *usage = &audit->usage;
+    uint32_t data = data_before(audit->old, usage->spot.base);
+    if (usage->numeric || usage->use == PLACE_JUMPED_TO || usage->spot.low == usage->spot.high ||
+        data == NO_INDEX)
+        return false;
+    if (check_shift_of(audit->proof, data) != audit->shift)
+        misplace(audit, data, "a label has left the end of its data");
+    return true;
 }
 
 static void audit(Proof *proof, const Usage *usage, int32_t shift)
@@ -224,7 +251,9 @@ static void audit(Proof *proof, const Usage *usage, int32_t shift)
                    shift,
                    &old->program->blocks.at[block],
                    &new->program->blocks.at[block]};
-    if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
+    if (steps_from_data(&audit))
+ return;
+ if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
         audit_access(&audit);
     else
         audit_entries(&audit);
@@ -327,6 +356,14 @@ static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_
     add_usage(proof, (Usage){spot, use, width, true});
 }
 
+/* A jump's target that stays in its register, on a path where an access through it is idle. */
+static bool is_leftover(const Code *code, const Spot *spot)
+{
+    uint32_t position = check_position_from(code, spot->base, spot->low);
+    return spot->low == spot->high && position != NO_INDEX &&
+           code->about[check_item_at(code, position)].jumped_to;
+}
+
 void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
 {
     Bounds bounds = check_bounds(proof, old);
@@ -334,8 +371,9 @@ void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
         use_number(proof, &bounds, use, width);
         return;
     }
-    for (uint32_t n = 0; n < bounds.spots->count; n++)
-        add_usage(proof, (Usage){bounds.spots->at[n], use, width, false});
+    for (const Spot *spot = bounds.spots->at; spot < bounds.spots->at + bounds.spots->count; spot++)
+        if (!width || bounds.only_spots || !is_leftover(&proof->code[OLD], spot))
+            add_usage(proof, (Usage){*spot, use, width, false});
     if (bounds_exact_spot(&bounds))
         foresee_shift(proof, bounds.spots->at, new);
 }

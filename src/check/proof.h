@@ -382,6 +382,8 @@ bool check_shift_between(const Proof *proof, uint32_t old_item, uint32_t new_ite
 void check_survey_world(Proof *proof);
 /* Learns from the focused segment what other code can rely on or must fear. */
 void check_learn(Proof *proof);
+/* Whether the focused segment ends by returning from an interrupt. */
+bool check_resumes(const Proof *proof);
 /* Adds the interrupt vectors as entries, once the main code is explored. */
 void check_add_handlers(Proof *proof);
 /* Renames between bank 0 first and the bank in use first, for whichever bank that may be. */

@@ -74,7 +74,9 @@ static void learn_from_store(Proof *proof, World *world, const Event *store, con
     if (world->enables)
         enable_interrupts(proof, world);
     bool in_memory = !step->reach || step->reach & REACH_REST;
-    if (data.control && in_memory && risc_info(step->insn)->width >= 4)
+    /* One surmise upon another would soon have every pointer reach FLAGS. */
+    bool likely = !(data.control & REACH_SURMISED) || bounds_is_exact(&store->where) || bounds_exact_spot(&store->where);
+    if (data.control && likely && in_memory && risc_info(step->insn)->width >= 4)
         add_cell(proof, world, check_extent(proof, OLD, &store->where, 4), data.control);
 }
 
@@ -89,16 +91,21 @@ static void learn_from_handler(Proof *proof, World *world, const Node *node)
     }
 }
 
-static bool restores_flags(const Run *run)
+bool check_resumes(const Proof *proof)
 {
+    const Run *run = &proof->node->runs[OLD];
+    LinearPart part;
+    uint32_t skip;
+    if (run->end.kind != END_BRANCH ||
+        !term_is_affine(&proof->terms, run->end.targets[0], &part, &skip) || skip != 2)
+        return false;
     VEC_EACH(Executed, step, run->trace)
         if (step->reach & REACH_FLAGS)
             return true;
-    return false;
+    return proof->node->in_handler;
 }
 
-/* A routine may step over its caller's jump itself. A handler does too, but it returns to wherever
- * it was called from. */
+/* A routine may step over its caller's jump itself. */
 static void learn_from_jump(Proof *proof, World *world, const Run *run)
 {
     LinearPart part;
@@ -106,7 +113,7 @@ static void learn_from_jump(Proof *proof, World *world, const Run *run)
     if (run->end.kind != END_BRANCH || run->end.next[true] != NO_INDEX ||
         !term_is_affine(&proof->terms, run->end.targets[0], &part, &skip) || part.scale != 1 ||
         skip == 0 || check_bounds(proof, part.atom).only_spots ||
-        (skip == 2 && (proof->node->in_handler || restores_flags(run))))
+        check_resumes(proof))
         return;
     VEC_EACH(int32_t, known, world->skips)
         if (*known == (int32_t)skip)
@@ -122,7 +129,7 @@ static void learn_pointers(Proof *proof, World *world, const Run *run)
         RegSet names = control ? check_in_bank(proof, run, (RegSet)1 << n) : 0;
         for (int name = n % 32; name < REGISTER_COUNT; name += 32)
             if (names >> name & 1)
-                world->control_anywhere[name] |= control;
+                world->control_anywhere[name] |= control | REACH_SURMISED;
     }
 }
 
