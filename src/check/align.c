@@ -12,8 +12,8 @@ enum {
     LONGEST_ARM = 8,
     LOOK_AHEAD = 64,     /* instructions beyond twice those of the other program */
     EVENT_COST = 1000,   /* of an event without a partner, in instructions without one */
-    TURN_COST = 3, /* which the instructions of a turn outweigh */
- STRANGER_COST = 100, /* of ending at jumps of different origins */
+    TURN_COST = 3,       /* which the instructions of a turn outweigh */
+    STRANGER_COST = 100, /* of ending at jumps of different origins */
 };
 
 int check_outcome(Proof *proof, const Run *run)
@@ -163,9 +163,10 @@ static bool turns_apart(Proof *proof, const Run *runs)
     Term old = runs[OLD].end.tested, new = runs[NEW].end.tested;
     LinearPart a, b;
     uint32_t x, y;
-    return old != NO_TERM && new != NO_TERM && term_is_affine(&proof->terms, old, &a, &x) &&
-           term_is_affine(&proof->terms, new, &b, &y) && a.scale == b.scale && x != y &&
-           term_node(&proof->terms, a.atom)->likeness == term_node(&proof->terms, b.atom)->likeness;
+    return old != NO_TERM && new != NO_TERM &&term_is_affine(&proof->terms, old, &a, &x) &&
+           term_is_affine(&proof->terms, new, &b, &y) &&
+           a.scale == b.scale &&x != y &&term_node(&proof->terms, a.atom)->likeness ==
+               term_node(&proof->terms, b.atom)->likeness;
 }
 
 static int32_t ending_cost(Proof *proof, const Run *runs)
@@ -244,7 +245,7 @@ void check_run_segment(Proof *proof, Node *node)
         run->side = side;
         run->position = node->position[side];
         run->scratch = node->scratch;
- run->tested = NO_TERM;
+        run->tested = NO_TERM;
         run->trace.count = run->events.count = run->ordered = 0;
         for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
             run->slots[slot] = node->variables[side * SLOT_COUNT + slot].start;

@@ -248,8 +248,7 @@ Bounds bounds_add(const BoundsSpace *space, const Bounds *a, const Bounds *b)
         sum.control = a->control | b->control;
     else if (!sum.control && (a->control || b->control))
         sum.control = control_after_change(space->chip, &sum, a->control | b->control);
-    sum.spots =
-        join_spots(space, move_spots(space, a, b), move_spots(space, b, a), false);
+    sum.spots = join_spots(space, move_spots(space, a, b), move_spots(space, b, a), false);
     sum.only_spots = (a->only_spots && !b->spots) || (b->only_spots && !a->spots);
     return sum;
 }

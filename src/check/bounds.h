@@ -30,8 +30,8 @@ enum {
     REACH_HIDATA = 8,
     REACH_DIVIDE = 16,
     REACH_REST = 32, /* another, or an address outside control space */
- REACH_ALL = 63,
- REACH_SURMISED = 64, /* only because unknown code or memory may have passed it on */
+    REACH_ALL = 63,
+    REACH_SURMISED = 64, /* only because unknown code or memory may have passed it on */
 };
 
 typedef struct Bounds {
@@ -72,6 +72,11 @@ static inline bool bounds_spot_is_limited(const Spot *spot)
 
 /* The one spot that it is, without doubt about the offset, or NULL. */
 const Spot *bounds_exact_spot(const Bounds *bounds);
+static inline bool bounds_is_single(const Bounds *bounds)
+{
+    return bounds_is_exact(bounds) || bounds_exact_spot(bounds);
+}
+
 /* The largest power of two that divides the distance between any two of its values. */
 uint32_t bounds_stride(const Bounds *bounds);
 

@@ -26,7 +26,7 @@ static void same_flags(Proof *proof, const Term *old, const Term *new, uint32_t 
 void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch, uint32_t item)
 {
     World *world = &proof->worlds[proof->space.chip];
-    
+
     for (int n = 0; n < REGISTER_COUNT; n++) {
         if (scratch >> n & 1)
             continue;

@@ -52,7 +52,8 @@ static void follow_value(const Run *run, uint32_t first, Carried *carried)
         const RiscInfo *info = risc_info(step->insn);
         bool depends =
             risc_reads(step->insn) & carried->holders || (in_flags && risc_flags_read(step->insn));
-        carried->used |= depends && (info->unit == UNIT_STORE || info->unit == UNIT_JUMP);
+        carried->used |= depends && (info->unit == UNIT_STORE || info->unit == UNIT_JUMP ||
+                                     step->insn.op == RISC_IMULTN || step->insn.op == RISC_IMACN);
         carried->holders &= ~risc_writes(step->insn);
         carried->holders |= depends ? risc_writes(step->insn) : 0;
         if (info->sets != SETS_KEPT)
@@ -150,8 +151,7 @@ static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
     for (const Load *load = news->at; load < news->at + news->count; load++)
         surplus += same_source(pairing, old, load, exactly);
     for (Load *load = news->at; load < news->at + news->count; load++)
-        if (same_source(pairing, old, load, exactly) &&
-            (surplus-- <= 0 || is_wanted(load) || !is_wanted(old)))
+        if (same_source(pairing, old, load, exactly) && (surplus-- <= 0 || is_wanted(load)))
             return load;
     return NULL;
 }

@@ -162,7 +162,8 @@ static void bound_loaded(const Proof *proof, Side side, Event *event, uint32_t w
         event->yield = bounds_range(proof->space.chip, 0, width == 1 ? UINT8_MAX : UINT16_MAX);
     Extent extent = check_extent(proof, side, &event->where, width);
     VEC_EACH(ControlCell, cell, proof->worlds[proof->space.chip].control_cells)
-        if (width >= 4 && !check_apart(&cell->extent, &extent))
+        if (width >= 4 && !check_apart(&cell->extent, &extent) &&
+            (!(cell->reach & REACH_SURMISED) || bounds_is_single(&event->where)))
             event->yield.control |= cell->reach | REACH_SURMISED;
 }
 

@@ -11,7 +11,7 @@ enum {
     LARGEST_STEP = 4096,
     LARGEST_LEAP = 1 << 16, /* of a constant from the base of its variable */
     LOOP_PATIENCE = 2,      /* changes before bounds widen on a back edge */
-    PATIENCE = 12,          /* and on any edge */
+    PATIENCE = 5,           /* and on any edge */
     NO_COUNTER = MAX_COUNTERS,
 };
 
@@ -165,7 +165,7 @@ static void number_groups(Merge *merge)
 
 static void cover(Merge *merge, Variable *variable, const Bounds *bounds)
 {
-    bool widen = variable->changes >= (merge->backward ? LOOP_PATIENCE : PATIENCE);
+    bool widen = variable->changes >= (merge->backward || bounds->spots ? LOOP_PATIENCE : PATIENCE);
     if (bounds_join(&merge->proof->space, &variable->bounds, bounds, widen)) {
         merge->changed = true;
         if (variable->changes < PATIENCE)
@@ -199,7 +199,7 @@ static Variable counter_after(Merge *merge, const Group *group, int64_t *limit)
     /* Leap to where the loop's test turns, rather than count there. */
     Bounds bounds = group->bounds;
     if (merge->backward && bounds.high > counter.bounds.high && bounds.high <= *limit + 1 &&
-        bounds.low >= counter.bounds.low && counter.leaps < PATIENCE / 2) {
+        bounds.low >= counter.bounds.low && counter.leaps < PATIENCE) {
         Bounds leap = bounds_range(chip, counter.bounds.low,
                                    bounds.high > *limit - 1 ? bounds.high : *limit - 1);
         bounds_join(&merge->proof->space, &counter.bounds, &leap, false);

@@ -7,9 +7,11 @@
 
 #include "check/proof.h"
 
-enum { LONG_BYTES = 4, PHRASE_BYTES = 8,
- LARGEST_TABLE = 1024, /* an address that escapes with a wider offset is one of data */
- };
+enum {
+    LONG_BYTES = 4,
+    PHRASE_BYTES = 8,
+    LARGEST_TABLE = 1024, /* an address that escapes with a wider offset is one of data */
+};
 
 /* One use under one shift. */
 typedef struct Audit {
@@ -65,7 +67,7 @@ static bool keeps_byte(const Audit *audit, uint32_t position, bool written)
     uint32_t moved = audit->new_block->address + new_offset - (audit->block->address + offset);
     if (moved % LONG_BYTES || new_offset >= audit->new_block->size)
         return false;
-    
+
     /* A label in the operand has the value that it should, though not the same bytes. */
     uint32_t new_item = check_item_at(audit->new, there);
     if (audit->old->about[item].operand &&
@@ -222,7 +224,7 @@ static void audit_entries(const Audit *audit)
 static uint32_t data_before(const Code *code, uint32_t label)
 {
     for (uint32_t item = label; item-- > check_block_of(code, label)->first;)
-        if (code->items[item].size)
+        if (code->items[item].size && code->items[item].kind != ITEM_ALIGN)
             return code->items[item].kind == ITEM_DATA ? item : NO_INDEX;
     return NO_INDEX;
 }
@@ -235,7 +237,8 @@ static bool steps_from_data(const Audit *audit)
     if (usage->numeric || usage->use == PLACE_JUMPED_TO || usage->spot.low == usage->spot.high ||
         data == NO_INDEX)
         return false;
-    if (check_shift_of(audit->proof, data) != audit->shift)
+    if (check_shift_of(audit->proof, data) != audit->shift &&
+        audit->old->items[data + 1].alignment <= PHRASE_BYTES)
         misplace(audit, data, "a label has left the end of its data");
     return true;
 }
@@ -252,8 +255,8 @@ static void audit(Proof *proof, const Usage *usage, int32_t shift)
                    &old->program->blocks.at[block],
                    &new->program->blocks.at[block]};
     if (steps_from_data(&audit))
- return;
- if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
+        return;
+    if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
         audit_access(&audit);
     else
         audit_entries(&audit);

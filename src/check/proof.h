@@ -124,8 +124,8 @@ typedef struct Run {
     Side side;
     uint32_t position;
     Term slots[SLOT_COUNT];
-    Term tested; /* the latest result that set the flags in this segment, or NO_TERM */
- RegSet scratch; /* registers whose values a hint has given up */
+    Term tested;    /* the latest result that set the flags in this segment, or NO_TERM */
+    RegSet scratch; /* registers whose values a hint has given up */
     VEC(Executed) trace;
     VEC(Event) events;
     uint32_t ordered; /* events that are not EVENT_LOAD */
@@ -229,9 +229,9 @@ typedef struct World {
     bool interrupts;
     RegSet handler_reads, handler_writes; /* bank 0 first */
     /* What registers may reach where control leaves, and wherever an interrupt may come. */
- uint8_t control_at_exits[REGISTER_COUNT], control_anywhere[REGISTER_COUNT];
+    uint8_t control_at_exits[REGISTER_COUNT], control_anywhere[REGISTER_COUNT];
     VEC(ControlCell) control_cells;
-    VEC(int32_t) skips;        /* what jumps add to the addresses that they fetch from memory */
+    VEC(int32_t) skips; /* what jumps add to the addresses that they fetch from memory */
 } World;
 
 typedef struct Evaluation {

@@ -51,7 +51,8 @@ static void find_cells(Proof *proof, const Block *block, const Item *data)
             continue;
         Bounds where =
             block->has_origin ? bounds_constant(block->chip, data->address + at) : bounds_unknown();
-        add_cell(proof, world, check_extent(proof, OLD, &where, 4), bounds_constant(block->chip, value).control);
+        add_cell(proof, world, check_extent(proof, OLD, &where, 4),
+                 bounds_constant(block->chip, value).control);
     }
 }
 
@@ -75,7 +76,7 @@ static void learn_from_store(Proof *proof, World *world, const Event *store, con
         enable_interrupts(proof, world);
     bool in_memory = !step->reach || step->reach & REACH_REST;
     /* One surmise upon another would soon have every pointer reach FLAGS. */
-    bool likely = !(data.control & REACH_SURMISED) || bounds_is_exact(&store->where) || bounds_exact_spot(&store->where);
+    bool likely = !(data.control & REACH_SURMISED) || bounds_is_single(&store->where);
     if (data.control && likely && in_memory && risc_info(step->insn)->width >= 4)
         add_cell(proof, world, check_extent(proof, OLD, &store->where, 4), data.control);
 }
@@ -112,8 +113,7 @@ static void learn_from_jump(Proof *proof, World *world, const Run *run)
     uint32_t skip;
     if (run->end.kind != END_BRANCH || run->end.next[true] != NO_INDEX ||
         !term_is_affine(&proof->terms, run->end.targets[0], &part, &skip) || part.scale != 1 ||
-        skip == 0 || check_bounds(proof, part.atom).only_spots ||
-        check_resumes(proof))
+        skip == 0 || check_bounds(proof, part.atom).only_spots || check_resumes(proof))
         return;
     VEC_EACH(int32_t, known, world->skips)
         if (*known == (int32_t)skip)
