@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "cli/command.h"
 #include "diff/view.h"
+#include "html/page.h"
 #include "lint/report.h"
 
 typedef enum { PART_CHANGES, PART_SUMMARY, PART_FULL } Part;
@@ -66,8 +67,7 @@ static unsigned choose_width(const Driver *driver, const DiffState *state)
     const char *columns = getenv("COLUMNS");
     uint32_t width = state->width;
     if (!width && !(columns && driver_parse_number(columns, UINT32_MAX, &width)))
-        width = 0;
-    (void)driver;
+        width = system_terminal_columns(driver->out);
     return !width                     ? VIEW_USUAL_WIDTH
            : width < VIEW_LEAST_WIDTH ? VIEW_LEAST_WIDTH
            : width > VIEW_MOST_WIDTH  ? VIEW_MOST_WIDTH
@@ -177,6 +177,10 @@ static int run(Driver *driver, void *state)
         warn_of_slower(driver, diff);
     if (driver->json)
         print_json(driver, diff);
+    if (driver->html) {
+        Bytes page = page_diff(driver->arena, diff);
+        driver_write_file(driver, driver->html, page.at, page.count);
+    }
     return STATUS_OK;
 }
 
@@ -186,4 +190,5 @@ const Command command_diff = {.heading = "Comparing schedules",
                               .prepare = prepare,
                               .run = run,
                               .run_failed = run_failed,
-                              .takes_json = true};
+                              .takes_json = true,
+                              .takes_html = true};

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "html/page.h"
 #include "lint/catalogue.h"
 #include "lint/report.h"
 
@@ -151,10 +152,21 @@ static void print_text(Driver *driver, const LintState *lint, const LintReport *
         report_summary(report, &text);
     if (lint->timeline)
         report_timeline(report, &text);
-    else if (lint->part == PART_ALL)
+    else if (lint->part == PART_ALL && !driver->html)
         report_listing(report, &text);
     if (lint->part != PART_HAZARDS && report->findings.count)
         fputc('\n', driver->out);
+}
+
+static void write_page(Driver *driver, const LintReport *report)
+{
+    Findings shown = {0};
+    VEC_EACH(const Finding, finding, report->findings)
+        if (finding->certainty != UNCONFIRMED || report->show_unconfirmed)
+            VEC_PUSH(driver->arena, shown, *finding);
+    Bytes page = page_lint(driver->arena, driver->files->list.at[0]->path, report->cycles,
+                           driver->opt.level ? driver_optimized(driver)->plan : NULL, shown);
+    driver_write_file(driver, driver->html, page.at, page.count);
 }
 
 static int run(Driver *driver, void *state)
@@ -178,6 +190,8 @@ static int run(Driver *driver, void *state)
         print_text(driver, lint, &report);
     fflush(driver->out); /* the diagnostics follow the report, where both go to one place */
     report_diagnose(&report, driver->diagnostics, lint->all_hazards);
+    if (driver->html)
+        write_page(driver, &report);
     return STATUS_OK;
 }
 
@@ -194,4 +208,5 @@ const Command command_lint = {.heading = "Stalls and hazards",
                               .prepare = prepare,
                               .run = run,
                               .run_failed = run_failed,
-                              .takes_json = true};
+                              .takes_json = true,
+                              .takes_html = true};

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "html/page.h"
 #include "sim/simulation.h"
 
 typedef VEC(const char *) Words;
@@ -380,6 +381,16 @@ static void save_files(Setup *setup, const RunState *run, const Simulation *simu
     }
 }
 
+static void write_page(Driver *driver, const Profile *profile)
+{
+    Arena *arena = driver->arena;
+    Bytes page = page_profile(
+        arena, driver->files->list.at[0]->path,
+        cycles_measure(arena, flow_analyse(arena, profile->program), driver->bus),
+        driver->opt.level ? driver_optimized(driver)->plan : NULL, profile, driver->diagnostics);
+    driver_write_file(driver, driver->html, page.at, page.count);
+}
+
 static int run(Driver *driver, void *state)
 {
     const RunState *asked = state;
@@ -410,6 +421,8 @@ static int run(Driver *driver, void *state)
     simulation_diagnose(&simulation, driver->diagnostics);
     report_ending(driver, asked, &simulation);
     save_files(&setup, asked, &simulation);
+    if (driver->html)
+        write_page(driver, simulation.profile);
     return STATUS_OK;
 }
 
@@ -418,4 +431,5 @@ const Command command_run = {.heading = "Running on the model",
                              .state_size = sizeof(RunState),
                              .prepare = prepare,
                              .run = run,
-                             .takes_json = true};
+                             .takes_json = true,
+                             .takes_html = true};

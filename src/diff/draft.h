@@ -1,0 +1,57 @@
+/* One attempt at an emitted source. Private to src/diff.
+ *
+ * Each line of the transcript has two positions: 2n is above line n, and 2n + 1 is between its
+ * label and its operation. Every item of the planned program gets one, and they never decrease. */
+#ifndef JAGAS_DIFF_DRAFT_H
+#define JAGAS_DIFF_DRAFT_H
+
+#include "diff/transcript.h"
+
+/* How an instruction is spelled. Each is tried when the one before it has failed. */
+typedef enum { SPELL_OWN_WORDS, SPELL_PLAIN_REGISTERS, SPELL_PLAIN } Plainness;
+
+/* An item of the planned program. */
+typedef struct Piece {
+    uint32_t position;
+    const char *code;    /* of a step; NULL if the assembler inserts it by itself */
+    const char *local;   /* an invented dot-local label at its address, or NULL */
+    const char *symbols; /* invented equates that go in front of it, a line each; or NULL */
+    const char *global;  /* the one of them that is its address, or NULL */
+    uint32_t line;       /* of the text that holds it, from 1; 0 if that is as the user wrote it */
+} Piece;
+
+/* An item of the source. */
+typedef struct Fate {
+    uint32_t heir;    /* the piece that has its comment, or NO_INDEX */
+    bool stays;       /* that piece is on its own line */
+    bool placed_hint; /* its comment has a hint about the place, and so stays there */
+    bool moving_hint; /* one about the instruction, which every copy needs */
+} Fate;
+
+typedef struct Draft {
+    Arena *arena;
+    const Transcript *transcript;
+    const Plan *plan;
+    const Program *planned;
+    const uint32_t *stays;    /* see match_in_place */
+    const uint32_t *holders;  /* see match_steps */
+    const uint8_t *plainness; /* for each piece */
+    Piece *pieces;
+    Fate *fates;
+    bool *expanded;    /* for each line: what it calls, repeats or includes is written out */
+    uint32_t invented; /* the number in the last invented name */
+} Draft;
+
+/* place.c: fills in the fates and the positions. */
+void draft_place(Draft *draft);
+/* Has a line written out, with all that lead to it. */
+void draft_reveal(Draft *draft, uint32_t line);
+bool draft_is_visible(const Draft *draft, uint32_t line);
+
+/* respell.c: fills in the code and the invented names. */
+void draft_spell(Draft *draft);
+
+/* write.c: also fills in the pieces' lines. */
+Bytes draft_write(Draft *draft);
+
+#endif

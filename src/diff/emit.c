@@ -1,0 +1,216 @@
+#include "diff/emit.h"
+
+#include <string.h>
+
+#include "diff/draft.h"
+#include "diff/match.h"
+
+enum { MOST_DRAFTS = 40 };
+
+#define DRAFT_NAME "(emitted source)"
+
+typedef struct Emitter {
+    const Assembly *source, *planned;
+    uint8_t *plainness;
+    uint32_t fault; /* the last piece that came out wrong, or NO_INDEX */
+    bool changed;   /* some piece is now spelled more plainly */
+} Emitter;
+
+/* The text takes the place of all the sources. It sees the files that they saw. */
+static const Assembly *assemble_text(Arena *arena, const Assembly *source, Bytes text,
+                                     Diagnostics *diagnostics)
+{
+    AsmOptions options = *source->options;
+    Files *files = ARENA_NEW(arena, Files, 1);
+    *files = (Files){.arena = arena, .memory_only = source->files->memory_only};
+    VEC_EACH(const SourceFile *, file, source->files->list)
+        VEC_PUSH(arena, files->list, *file);
+    files_add(files, DRAFT_NAME, text.count ? (const char *)text.at : "", text.count);
+
+    uint32_t end = options.arguments.count;
+    while (end && options.arguments.at[end - 1].kind != ARGUMENT_SOURCE)
+        end--;
+    options.arguments.count = options.arguments.capacity = 0;
+    options.listing = false;
+    for (uint32_t i = 0; i < end; i++)
+        if (source->options->arguments.at[i].kind != ARGUMENT_SOURCE)
+            VEC_PUSH(arena, options.arguments, source->options->arguments.at[i]);
+    VEC_PUSH(arena, options.arguments, (AsmArgument){ARGUMENT_SOURCE, DRAFT_NAME});
+    return assemble(arena, &options, files, diagnostics);
+}
+
+static bool has_relocation(const Object *object, const ObjectSection *section, const Object *other,
+                           const Relocation *wanted)
+{
+    VEC_EACH(const Relocation, found, section->relocations)
+        if (found->offset == wanted->offset)
+            return found->target == wanted->target && found->flags == wanted->flags &&
+                   (found->target != SECTION_NONE ||
+                    !strcmp(object->symbols.at[found->symbol].name,
+                            other->symbols.at[wanted->symbol].name));
+    return false;
+}
+
+/* Relocations may come in another order, since a reference may now point forward. */
+static bool same_section(const Object *first, const Object *second, unsigned id)
+{
+    const ObjectSection *a = &first->sections[id], *b = &second->sections[id];
+    if (a->size != b->size || a->relocations.count != b->relocations.count ||
+        (a->bytes && a->size && memcmp(a->bytes, b->bytes, a->size) != 0))
+        return false;
+    ObjectSection near = *a;
+    for (uint32_t i = 0; i < b->relocations.count; i++) {
+        near.relocations.at = a->relocations.at + i;
+        near.relocations.count = 1;
+        if (!has_relocation(first, &near, second, &b->relocations.at[i]) &&
+            !has_relocation(first, a, second, &b->relocations.at[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool has_export(const Object *object, const ObjectSymbol *wanted)
+{
+    VEC_EACH(const ObjectSymbol, symbol, object->symbols)
+        if (symbol->global && !strcmp(symbol->name, wanted->name))
+            return symbol->value == wanted->value && symbol->section == wanted->section;
+    return false;
+}
+
+static bool same_object(const Object *written, const Object *wanted)
+{
+    for (unsigned id = 0; id < SECTION_COUNT; id++)
+        if (!same_section(written, wanted, id))
+            return false;
+    VEC_EACH(const ObjectSymbol, symbol, wanted->symbols)
+        if (symbol->global && symbol->kind == SYMBOL_DEFINED && !has_export(written, symbol))
+            return false;
+    return written->base == wanted->base;
+}
+
+static void blame(Emitter *emitter, const Draft *draft, uint32_t piece)
+{
+    emitter->fault = piece;
+    if (emitter->plainness[piece] == draft->plainness[piece] &&
+        emitter->plainness[piece] < SPELL_PLAIN) {
+        emitter->plainness[piece]++;
+        emitter->changed = true;
+    }
+}
+
+/* Errors, and what rmac would assemble differently, on the lines that the draft has written. One
+ * that loses an instruction puts later jumps out of range, so those wait for a later draft. */
+static void blame_diagnosed(Emitter *emitter, const Draft *draft, const Diagnostics *diagnostics,
+                            bool ranges)
+{
+    VEC_EACH(const Diagnostic, diagnostic, diagnostics->list) {
+        const Location *where = &diagnostic->where;
+        if ((diagnostic->severity != SEVERITY_ERROR &&
+             strcmp(diagnostic->id, "rmac-differs") != 0) ||
+            !where->file || strcmp(where->file, DRAFT_NAME) != 0 ||
+            (!ranges && !strcmp(diagnostic->id, "jr-range")))
+            continue;
+        for (uint32_t i = 0; i < draft->planned->items.count; i++)
+            if (draft->pieces[i].line == where->line &&
+                draft->planned->items.at[i].kind == ITEM_INSN)
+                blame(emitter, draft, i);
+    }
+}
+
+static void blame_different(Emitter *emitter, const Draft *draft, const Program *written)
+{
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < draft->planned->items.count; i++) {
+        const Item *wanted = &draft->planned->items.at[i];
+        if (wanted->kind != ITEM_INSN)
+            continue;
+        while (next < written->items.count && written->items.at[next].kind != ITEM_INSN)
+            next++;
+        if (next == written->items.count || written->items.at[next].address != wanted->address)
+            return;
+        const Item *found = &written->items.at[next++];
+        if (risc_encode(found->insn) != risc_encode(wanted->insn) ||
+            found->insn.immediate != wanted->insn.immediate ||
+            found->relocated != wanted->relocated)
+            blame(emitter, draft, i);
+    }
+}
+
+/* Returns whether the text is right. If not, emitter->changed tells whether to try again. */
+static bool check_draft(Emitter *emitter, const Draft *draft, Bytes text)
+{
+    Diagnostics diagnostics = {.arena = draft->arena};
+    const Assembly *written = assemble_text(draft->arena, emitter->source, text, &diagnostics);
+    emitter->changed = false;
+    blame_diagnosed(emitter, draft, &diagnostics, false);
+    if (!emitter->changed)
+        blame_diagnosed(emitter, draft, &diagnostics, true);
+    if (emitter->changed)
+        return false;
+    if (!written->failed && same_object(&written->object, &emitter->planned->object))
+        return true;
+    blame_different(emitter, draft, written->program);
+    return false;
+}
+
+static Bytes write_draft(Draft *draft, const Emitter *emitter)
+{
+    Arena *arena = draft->arena;
+    uint32_t count = draft->planned->items.count;
+    draft->plainness = arena_copy(arena, emitter->plainness, count);
+    draft->pieces = ARENA_NEW(arena, Piece, count);
+    draft->fates = ARENA_NEW(arena, Fate, draft->transcript->program->items.count);
+    draft->expanded = ARENA_NEW(arena, bool, draft->transcript->lines.count);
+    draft_place(draft);
+    draft_spell(draft);
+    return draft_write(draft);
+}
+
+/* A plan that changes nothing, for a source that the optimizer has left alone. */
+static const Plan *identity_plan(Arena *arena, const Program *source, Program *planned)
+{
+    Plan *plan = ARENA_NEW(arena, Plan, 1);
+    plan->source = source;
+    for (uint32_t i = 0; i < source->items.count; i++) {
+        Item item = source->items.at[i];
+        item.origin = i;
+        if (item.kind == ITEM_INSN) {
+            item.step = plan->steps.count;
+            VEC_PUSH(arena, plan->steps, (Step){STEP_EXPRESSION, i, i, NO_INDEX, item.insn});
+        }
+        VEC_PUSH(arena, planned->items, item);
+    }
+    return plan;
+}
+
+Emitted emit_source(Arena *arena, const Assembly *source, const Plan *plan, const Assembly *planned)
+{
+    Arena lasting = {0};
+    Program unchanged = {0};
+    const Program *program = plan ? planned->program : &unchanged;
+    plan = plan ? plan : identity_plan(&lasting, source->program, &unchanged);
+    Transcript transcript = transcript_make(&lasting, source);
+    Emitter emitter = {source, planned, ARENA_NEW(&lasting, uint8_t, program->items.count),
+                       NO_INDEX, transcript.program->items.count == source->program->items.count};
+    const Draft blank = {.transcript = &transcript,
+                         .plan = plan,
+                         .planned = program,
+                         .stays = match_in_place(&lasting, source->program, program),
+                         .holders = match_steps(&lasting, program, plan->steps.count)};
+    Emitted emitted = {0};
+    for (int i = 0; i < MOST_DRAFTS && emitter.changed && !emitted.sound; i++) {
+        Arena scratch = {0};
+        Draft draft = blank;
+        draft.arena = &scratch;
+        Bytes text = write_draft(&draft, &emitter);
+        emitted.sound = check_draft(&emitter, &draft, text);
+        if (emitted.sound)
+            bytes_append(arena, &emitted.text, text.at, text.count);
+        arena_free(&scratch);
+    }
+    if (!emitted.sound && emitter.fault != NO_INDEX)
+        emitted.fault = &planned->program->items.at[emitter.fault].where;
+    speller_close(transcript.speller);
+    arena_free(&lasting);
+    return emitted;
+}

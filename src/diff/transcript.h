@@ -1,0 +1,58 @@
+/* Every line that the assembler read, with the calls, repeats and includes that led to it, and the
+ * lines that give names their meaning. Private to src/diff. */
+#ifndef JAGAS_DIFF_TRANSCRIPT_H
+#define JAGAS_DIFF_TRANSCRIPT_H
+
+#include "asm/assemble.h"
+#include "diff/statement.h"
+
+/* What a line does to the reading of others. */
+typedef enum {
+    ROLE_OTHER,
+    ROLE_IF,
+    ROLE_ELSE,
+    ROLE_ENDIF,
+    ROLE_JUMP, /* .goto, .exitm */
+    ROLE_END,
+} Role;
+
+typedef struct ScriptLine {
+    Slice text;
+    uint32_t label;     /* where its label starts; `operation` without one */
+    uint32_t operation; /* where its operation starts, behind any .iif; its length without one */
+    uint32_t opener;    /* the call, .rept or include that it comes from, or NO_INDEX */
+    uint32_t owner;     /* the .macro or .rept that keeps it for later, or NO_INDEX */
+    uint32_t depth, scope;
+    uint8_t role;
+    bool guarded; /* by an .iif */
+    bool in_file; /* so its line end follows its text */
+    bool skipped;
+} ScriptLine;
+
+typedef enum { BINDS_CONSTANT, BINDS_VARIABLE, BINDS_REGISTER, BINDS_NOTHING } BindingKind;
+
+typedef struct Binding {
+    const Name *name;
+    uint32_t line;
+    BindingKind kind;
+} Binding;
+
+typedef struct Transcript {
+    const Program *program;
+    Speller *speller;      /* whose names are all those of the source */
+    VEC(ScriptLine) lines; /* and an empty one at the end */
+    uint32_t *item_lines;
+    VEC(Binding) bindings; /* by name, then by line */
+} Transcript;
+
+/* Assembles the source again to record its lines. In them, what \~ stands for is spelled so that no
+ * call can make the same name. Close the speller when done. */
+Transcript transcript_make(Arena *arena, const Assembly *source);
+
+/* The last binding of a name above a line, or NULL. */
+const Binding *transcript_binding(const Transcript *transcript, const Name *name, uint32_t line);
+
+/* Whether a name may have been made by \~, so that only its own expansion has it. */
+bool transcript_is_unique(const char *name);
+
+#endif

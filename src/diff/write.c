@@ -1,0 +1,294 @@
+/* Writes a draft out: the lines of the transcript that are visible, with the pieces among them. */
+#include "diff/draft.h"
+
+#include <string.h>
+
+typedef struct Writer {
+    Draft *draft;
+    const ScriptLine *lines;
+    Bytes text;
+    Slice line_end;  /* as in the first line of the source */
+    uint32_t number; /* of the line being written */
+    uint32_t piece;  /* the next */
+    uint32_t item;   /* the first of the source that is not above the current line */
+    Slice label;     /* of the current line, with the blanks around it, until that is written */
+} Writer;
+
+static void put(Writer *writer, Slice text)
+{
+    bytes_append(writer->draft->arena, &writer->text, text.at, text.length);
+}
+
+static void end_line(Writer *writer)
+{
+    put(writer, writer->line_end);
+    writer->number++;
+}
+
+static Slice part(Slice text, uint32_t first, uint32_t end)
+{
+    return (Slice){text.at + first, end - first};
+}
+
+static Slice own_line_end(const ScriptLine *line)
+{
+    const char *end = line->text.at + line->text.length;
+    return (Slice){end, *end == '\r' ? 1U + (end[1] == '\n') : *end == '\n'};
+}
+
+/* Blanks that reach the column of a line's operation. */
+static void put_indent(Writer *writer, const ScriptLine *line)
+{
+    Slice lead = part(line->text, 0, line->operation);
+    bool tabbed = lead.length && memchr(lead.at, '\t', lead.length);
+    if (line->guarded || line->operation == line->text.length) {
+        put(writer, slice_of("\t"));
+        return;
+    }
+    if (line->label == line->operation) {
+        put(writer, lead);
+        return;
+    }
+    for (uint32_t i = 0; i < lead.length; i++)
+        if (!tabbed || lead.at[i] == '\t')
+            put(writer, slice_of(tabbed ? "\t" : " "));
+}
+
+static void flush_label(Writer *writer)
+{
+    Slice label = writer->label;
+    while (label.length &&
+           (label.at[label.length - 1] == ' ' || label.at[label.length - 1] == '\t'))
+        label.length--;
+    if (label.length) {
+        put(writer, label);
+        end_line(writer);
+    }
+    writer->label.length = 0;
+}
+
+/* The first statement that a line now holds takes its label. */
+static void begin_statement(Writer *writer, const ScriptLine *model)
+{
+    if (writer->label.length)
+        put(writer, writer->label);
+    else
+        put_indent(writer, model);
+    writer->label.length = 0;
+}
+
+static void put_names(Writer *writer, const Piece *piece)
+{
+    if (piece->local || piece->symbols)
+        flush_label(writer);
+    for (const char *at = piece->symbols; at && *at; at = strchr(at, '\n') + 1) {
+        put(writer, (Slice){at, (uint32_t)strcspn(at, "\n")});
+        end_line(writer);
+    }
+    if (piece->local) {
+        put(writer, slice_of(piece->local));
+        put(writer, slice_of(":"));
+        end_line(writer);
+    }
+}
+
+/* A step that is not on its own line. */
+static void put_visitor(Writer *writer, uint32_t index)
+{
+    const Draft *draft = writer->draft;
+    const Step *step = &draft->plan->steps.at[draft->planned->items.at[index].step];
+    uint32_t near = step->origin == NO_INDEX ? step->before : step->origin;
+    const Fate *fate = &draft->fates[near];
+    draft->pieces[index].line = writer->number;
+    begin_statement(writer, &writer->lines[draft->transcript->item_lines[near]]);
+    put(writer, slice_of(draft->pieces[index].code));
+    if (step->origin != NO_INDEX && !fate->placed_hint &&
+        (fate->heir == index || fate->moving_hint))
+        put(writer, draft->transcript->speller->statements[near].tail);
+    end_line(writer);
+}
+
+static bool is_resident(const Draft *draft, uint32_t index)
+{
+    const Item *item = &draft->planned->items.at[index];
+    return item->kind == ITEM_INSN && draft->stays[index] != NO_INDEX && !item->inserted;
+}
+
+static bool has_text(const Draft *draft, uint32_t index)
+{
+    const Piece *piece = &draft->pieces[index];
+    return piece->local || piece->symbols || (piece->code && !is_resident(draft, index));
+}
+
+/* The end of the pieces at a position. `*busy` tells whether any of them adds a line. */
+static uint32_t pieces_end(const Writer *writer, uint32_t position, bool *busy)
+{
+    const Draft *draft = writer->draft;
+    uint32_t end = writer->piece;
+    for (*busy = false;
+         end < draft->planned->items.count && draft->pieces[end].position <= position; end++)
+        *busy |= has_text(draft, end);
+    return end;
+}
+
+static void put_pieces(Writer *writer, uint32_t position)
+{
+    bool busy;
+    for (uint32_t end = pieces_end(writer, position, &busy); writer->piece < end; writer->piece++) {
+        const Piece *piece = &writer->draft->pieces[writer->piece];
+        put_names(writer, piece);
+        if (piece->code && !is_resident(writer->draft, writer->piece))
+            put_visitor(writer, writer->piece);
+    }
+}
+
+/* The written instruction of a line, or NO_INDEX. */
+static uint32_t instruction_of(Writer *writer, uint32_t line)
+{
+    const Transcript *transcript = writer->draft->transcript;
+    uint32_t found = NO_INDEX;
+    for (; writer->item < transcript->program->items.count &&
+           transcript->item_lines[writer->item] <= line;
+         writer->item++)
+        if (transcript->item_lines[writer->item] == line &&
+            transcript->speller->statements[writer->item].code.length)
+            found = writer->item;
+    return found;
+}
+
+/* In a written-out macro or repeat, the choices that it made are made. */
+static bool is_spent(const Writer *writer, const ScriptLine *line)
+{
+    if (line->owner != NO_INDEX)
+        return writer->draft->expanded[line->owner];
+    return !line->in_file && (line->skipped || line->role != ROLE_OTHER);
+}
+
+/* An .end that now has more text behind it leaves its conditionals open no longer. */
+static void close_conditionals(Writer *writer, uint32_t end)
+{
+    int open = 0;
+    for (uint32_t i = end; i-- > 0 && i != writer->lines[end].opener;)
+        if (writer->lines[i].opener == writer->lines[end].opener)
+            open += (writer->lines[i].role == ROLE_IF) - (writer->lines[i].role == ROLE_ENDIF);
+    for (; open > 0; open--) {
+        put(writer, slice_of("\t.endif"));
+        end_line(writer);
+    }
+}
+
+static void put_as_comment(Writer *writer, const ScriptLine *line, const char *remark)
+{
+    flush_label(writer);
+    put(writer, slice_of(remark));
+    put(writer, slice_trimmed(part(line->text, line->operation, line->text.length)));
+    end_line(writer);
+}
+
+static void put_unchanged(Writer *writer, uint32_t index)
+{
+    const ScriptLine *line = &writer->lines[index];
+    Slice text = line->text, end = line->in_file ? own_line_end(line) : writer->line_end;
+    bool last = index + 2 == writer->draft->transcript->lines.count;
+    while (!last && text.length && text.at[text.length - 1] == '\x1A') /* MS-DOS's end of file */
+        text.length--;
+    put(writer, text);
+    if (last && line->opener == NO_INDEX)
+        put(writer, slice_of(text.at + text.length)); /* with all that follows an .end */
+    else
+        put(writer, end.length ? end : writer->line_end);
+    writer->number++;
+}
+
+static void put_instruction(Writer *writer, const ScriptLine *line, uint32_t item)
+{
+    Draft *draft = writer->draft;
+    const Fate *fate = &draft->fates[item];
+    Slice tail = draft->transcript->speller->statements[item].tail;
+    if (fate->stays) {
+        draft->pieces[fate->heir].line = writer->number;
+        begin_statement(writer, line);
+        put(writer, slice_of(draft->pieces[fate->heir].code));
+    } else if (slice_trimmed(tail).length && (fate->heir == NO_INDEX || fate->placed_hint)) {
+        begin_statement(writer, line);
+        tail = slice_trimmed(tail);
+    } else {
+        flush_label(writer);
+        return;
+    }
+    put(writer, tail);
+    end_line(writer);
+}
+
+static bool is_untouched(const Draft *draft, uint32_t item)
+{
+    if (item == NO_INDEX)
+        return true;
+    Slice old = draft->transcript->speller->statements[item].code;
+    const char *code = draft->fates[item].stays ? draft->pieces[draft->fates[item].heir].code : "";
+    return strlen(code) == old.length && !memcmp(code, old.at, old.length);
+}
+
+static void put_line(Writer *writer, uint32_t index)
+{
+    const Draft *draft = writer->draft;
+    const ScriptLine *line = &writer->lines[index];
+    uint32_t item = instruction_of(writer, index);
+    bool busy, spent = is_spent(writer, line);
+    bool ends_early = line->role == ROLE_END && line->in_file && !line->skipped &&
+                      !(line->guarded && line[1].opener == line->opener) &&
+                      (line->opener != NO_INDEX || index + 2 < draft->transcript->lines.count);
+    pieces_end(writer, 2 * index + 1, &busy);
+    if (!spent && !ends_early && !draft->expanded[index] && is_untouched(draft, item) &&
+        (!busy || line->operation == line->text.length)) {
+        put_unchanged(writer, index);
+        put_pieces(writer, 2 * index + 1);
+        return;
+    }
+    if (!spent && line->label < line->operation)
+        writer->label = part(line->text, line->guarded ? line->label : 0, line->operation);
+    put_pieces(writer, 2 * index + 1);
+    if (item != NO_INDEX) {
+        put_instruction(writer, line, item);
+    } else if (draft->expanded[index] || ends_early) {
+        put_as_comment(writer, line, ends_early ? "; " : "; written out: ");
+        if (ends_early)
+            close_conditionals(writer, index);
+    } else if (!spent) {
+        begin_statement(writer, line);
+        put(writer, part(line->text, line->guarded ? 0 : line->operation, line->text.length));
+        end_line(writer);
+    }
+}
+
+/* Marks where the calls, repeats and includes end that line `index` is the last of. */
+static void close_expansions(Writer *writer, uint32_t index)
+{
+    const ScriptLine *lines = writer->lines;
+    for (uint32_t opener = lines[index].opener;
+         opener != NO_INDEX && lines[opener].depth >= lines[index + 1].depth;
+         opener = lines[opener].opener)
+        if (writer->draft->expanded[opener])
+            put_as_comment(writer, &lines[opener], "; end of: ");
+}
+
+Bytes draft_write(Draft *draft)
+{
+    uint32_t last = draft->transcript->lines.count - 1;
+    Writer writer = {.draft = draft, .lines = draft->transcript->lines.at, .number = 1};
+    writer.line_end = last ? own_line_end(&writer.lines[0]) : (Slice){0};
+    if (!writer.line_end.length)
+        writer.line_end = slice_of("\n");
+    for (uint32_t index = 0; index < last; index++) {
+        put_pieces(&writer, 2 * index);
+        if (draft_is_visible(draft, index))
+            put_line(&writer, index);
+        close_expansions(&writer, index);
+    }
+    bool busy;
+    pieces_end(&writer, UINT32_MAX, &busy);
+    if (busy && !strchr("\r\n", writer.text.at[writer.text.count - 1]))
+        put(&writer, writer.line_end);
+    put_pieces(&writer, UINT32_MAX);
+    return writer.text;
+}

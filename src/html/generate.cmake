@@ -1,0 +1,11 @@
+# The page's markup, style and script become arrays of bytes in page_assets.inc.
+set(page_assets "")
+foreach(kind html css js)
+  set(asset ${CMAKE_CURRENT_LIST_DIR}/page.${kind})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
+  file(READ ${asset} bytes HEX)
+  string(REGEX REPLACE "(................................)" "\\1\n" bytes "${bytes}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${bytes}")
+  string(APPEND page_assets "static const unsigned char page_${kind}[] = {\n${bytes}0};\n")
+endforeach()
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/page_assets.inc CONTENT "${page_assets}")

@@ -1,0 +1,20 @@
+/* The reports as one page that needs no network: page.html, with page.css, page.js and the report's
+ * data put in. The user's text reaches it only as JSON, and the script shows it only as text. */
+#ifndef JAGAS_HTML_PAGE_H
+#define JAGAS_HTML_PAGE_H
+
+#include "base/bytes.h"
+#include "diff/diff.h"
+#include "lint/findings.h"
+#include "sim/profile.h"
+
+Bytes page_diff(Arena *arena, const Diff *diff);
+
+/* `plan` is what made the program of `cycles`, or NULL. */
+Bytes page_lint(Arena *arena, const char *name, const Cycles *cycles, const Plan *plan,
+                Findings findings);
+/* Of the diagnostics, it shows those about an instruction. */
+Bytes page_profile(Arena *arena, const char *name, const Cycles *cycles, const Plan *plan,
+                   const Profile *profile, const Diagnostics *diagnostics);
+
+#endif
