@@ -12,7 +12,7 @@ static const char assembling[] =
     "  -fb, -fe, -fr          write a BSD object (the default), ELF or raw bytes\n"
     "  -dNAME[=VALUE]         define a symbol\n"
     "  -iFOLDER               search it for includes, in place of RMACPATH\n"
-    "  -m68000, -mtom, -mjerry  start with this processor\n"
+    "  -mPROCESSOR            start with 68000, tom (GPU) or jerry (DSP)\n"
     "  -rw -rl -rp -rd -rq    pad the sections to 2, 4, 8, 16 or 32 bytes\n"
     "  -u                     make undefined symbols external\n"
     "  -n                     put no nop before a movei in a delay slot\n"

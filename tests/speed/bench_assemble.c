@@ -124,6 +124,22 @@ static void write_code(FILE *out, unsigned lines)
                 n, n, n % 32 + 1, n % 32, n % 256, n, n);
 }
 
+/* Short lines in no pattern, without symbols: the worst case for jagas. */
+static void write_bare_code(FILE *out, unsigned lines)
+{
+    static const char *const forms[][3] = {
+        {"add\tr", ",r", ""},    {"move\tr", ",r", ""},       {"moveq\t#", ",r", ""},
+        {"load\t(r", "),r", ""}, {"movei\t#$F030", ",r", ""}, {"store\tr", ",(r14+", ")"},
+    };
+    uint32_t seed = 1;
+    for (unsigned n = 0; n < lines; n++) {
+        seed = seed * 1664525 + 1013904223;
+        const char *const *form = forms[(seed >> 24) % COUNT_OF(forms)];
+        fprintf(out, "\t%s%u%s%u%s\n", form[0], seed >> 8 & 31, form[1], (seed >> 16) % 31 + 1,
+                form[2]);
+    }
+}
+
 static void write_labels(FILE *out, unsigned labels)
 {
     for (unsigned n = 0; n < labels; n++)
@@ -189,6 +205,7 @@ int main(int argc, char **argv)
     printf("%-28s%19s%19s%8s\n", "", "jagas", "other", "ratio");
     bool sound = (argc < 4 || compare_listed(&bench, argv[3])) &&
                  compare_generated(&bench, write_code, "lines of RISC code", 200000) &&
+                 compare_generated(&bench, write_bare_code, "bare instructions", 200000) &&
                  compare_generated(&bench, write_labels, "labels", 20000) &&
                  compare_generated(&bench, write_calls, "macro calls", 50000);
     remove(bench.source);
