@@ -41,6 +41,11 @@ PathKind system_path_kind(const char *path)
                                      : PATH_DEVICE;
 }
 
+bool system_may_write(const char *path)
+{
+    return access(path, W_OK) == 0;
+}
+
 /* The caller frees it. */
 static char *resolve(const char *path)
 {

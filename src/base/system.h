@@ -18,6 +18,7 @@
 typedef enum { PATH_MISSING, PATH_FILE, PATH_FOLDER, PATH_DEVICE } PathKind;
 
 PathKind system_path_kind(const char *path);
+bool system_may_write(const char *path);
 /* Whether both exist and are one file, under whatever names or links. */
 bool system_same_file(const char *a, const char *b);
 /* The absolute path without links, or `path` itself when there is no such file. */

@@ -25,6 +25,8 @@ bool outputs_check_path(Driver *driver, const char *path)
     PathKind kind = system_path_kind(path);
     if (kind == PATH_FOLDER)
         return refuse(driver, path, "it is a folder");
+    if (kind == PATH_FILE && !system_may_write(path)) /* a rename would replace it all the same */
+        return refuse(driver, path, strerror(errno));
     VEC_EACH(const SourceFile *, file, driver->files->list)
         if (kind == PATH_FILE && (*file)->on_disk && system_same_file(path, (*file)->path))
             return refuse(driver, path, "it is one of the inputs");

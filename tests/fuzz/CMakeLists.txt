@@ -1,7 +1,8 @@
 option(JAGAS_FUZZ "Build the libFuzzer harness (needs clang)" OFF)
 
 if(JAGAS_FUZZ)
-  # Runaway expansion is stopped sooner, or it would take most of the fuzzer's time.
+  # Runaway expansion is stopped sooner, or it would take most of the fuzzer's time. The tests of
+  # the limits do not pass in such a build.
   target_compile_definitions(jagas_core PUBLIC BASE_ALLOWANCE=100000 MAX_SECTION_BYTES=0x10000)
   target_compile_options(jagas_core PRIVATE -fsanitize=fuzzer-no-link)
   add_executable(fuzz_source fuzz_source.c ../support/identity.c)
