@@ -4,6 +4,9 @@
 
 enum { MAX_STEPS_AHEAD = 2000, MAX_STEPS_BEHIND = 1000 };
 
+/* A jump with more guessed targets than this says nothing about any of them. */
+enum { MOST_GUESSES = 16 };
+
 typedef struct Walk {
     Lint *lint;
     unsigned steps; /* left */
@@ -126,7 +129,9 @@ static void continue_ahead(Walk *walk, Ahead *ahead, uint32_t index, uint32_t fr
         return;
     bool forked = false;
     VEC_EACH(const FlowEdge, edge, node->out) {
-        if (edge->kind == EDGE_RETURN && ahead->resume != NO_INDEX && edge->to != ahead->resume)
+        bool elsewhere = edge->kind == EDGE_RETURN && ahead->resume != NO_INDEX;
+        bool wild = node->out.count > MOST_GUESSES && edge_is_guess(walk->lint->flow, edge);
+        if ((elsewhere || wild) && edge->to != ahead->resume)
             continue;
         Ahead branch = *ahead;
         forked = true;
