@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/spelling.h"
 #include "html/page.h"
 #include "lint/catalogue.h"
 #include "lint/report.h"
@@ -184,10 +185,14 @@ static int run(Driver *driver, void *state)
     report_find_hotspots(&report);
     check_allowed_ids(driver);
 
+    Cycles spelled = *report.cycles;
+    LintReport shown = report;
+    spelled.program = spelling_of_result(driver);
+    shown.cycles = &spelled;
     if (driver->json)
-        print_json(driver, &report);
+        print_json(driver, &shown);
     else
-        print_text(driver, lint, &report);
+        print_text(driver, lint, &shown);
     fflush(driver->out); /* the diagnostics follow the report, where both go to one place */
     report_diagnose(&report, driver->diagnostics, lint->all_hazards);
     if (driver->html)

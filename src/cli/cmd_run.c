@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/spelling.h"
 #include "html/page.h"
 #include "sim/simulation.h"
 
@@ -413,7 +414,9 @@ static int run(Driver *driver, void *state)
     if (setup.status != STATUS_OK)
         return setup.status;
 
+    simulation.profile->program = spelling_of_result(driver);
     simulation_run(&simulation);
+    simulation.profile->program = setup.assembly->program;
     if (driver->json)
         json_finish(&json);
     fflush(driver->out);

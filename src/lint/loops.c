@@ -5,8 +5,8 @@
 enum {
     MAX_PASSES = 12,
     TAKEN_COST = 3,
-    LONGEST_IDLE_LOOP = 8, /* instructions */
-    RARE_COST = 1 << 20,   /* outweighs any path */
+    LONGEST_IDLE_LOOP = 12, /* instructions */
+    RARE_COST = 1 << 20,    /* outweighs any path */
 };
 
 /* A way from one node of a loop to the next. */

@@ -11,15 +11,18 @@ enum {
     INDEXED_SERVED = 3,
 };
 
+/* No finding is surer than the path that it lies on. */
+static Certainty on_path(const Ahead *ahead, Certainty certainty)
+{
+    if (ahead->guessed)
+        return UNCONFIRMED;
+    return certainty == CERTAIN && ahead->doubtful ? POSSIBLE : certainty;
+}
+
 static Finding *report(Lint *lint, const Ahead *ahead, const Site *site, FindingId id,
                        Certainty certainty, const char *message)
 {
-
-    if (ahead->guessed)
-        certainty = UNCONFIRMED;
-    else if (certainty == CERTAIN && ahead->doubtful)
-        certainty = POSSIBLE;
-    Finding *finding = lint_report(lint, id, certainty, site->item, "%s", message);
+    Finding *finding = lint_report(lint, id, on_path(ahead, certainty), site->item, "%s", message);
     lint_relate(lint, finding, ahead->source->item,
                 arena_printf(lint->arena, "the %s, %u cycle%s earlier",
                              site_mnemonic(ahead->source), ahead->elapsed,
@@ -38,12 +41,12 @@ static void report_overwrite(Lint *lint, const Ahead *ahead, const Site *site, C
     const Site *source = ahead->source;
     bool unknown = site_unit(source) == UNIT_LOAD && source->access.may_be_local &&
                    source->access.may_be_external && certainty != CERTAIN;
-    Finding *finding =
-        report(lint, ahead, site, FINDING_WAW_PENDING, certainty,
-               arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
-                            site_mnemonic(source), certainty == CERTAIN ? "will" : "can",
-                            written_name(lint, ahead), site_mnemonic(site),
-                            unknown ? ", if it is external" : ""));
+    Finding *finding = report(
+        lint, ahead, site, FINDING_WAW_PENDING, certainty,
+        arena_printf(lint->arena, "an earlier %s %s overwrite %s after this %s%s",
+                     site_mnemonic(source), on_path(ahead, certainty) == CERTAIN ? "will" : "can",
+                     written_name(lint, ahead), site_mnemonic(site),
+                     unknown ? ", if it is external" : ""));
     if (unknown)
         finding->diagnostic.fix = arena_printf(
             lint->arena, "read the register first, or promise `; jagas: local r%u` at the load",
@@ -158,7 +161,8 @@ static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
     bool sooner = ahead->elapsed + cycles_to_land(site) < cycles_to_land(ahead->source);
     if (sooner && site_unit(site) != UNIT_LOAD)
         return CERTAIN;
-    if (ahead->memo == LOAD_INTERLOCKED)
+    if (ahead->memo == LOAD_INTERLOCKED ||
+        (!access_is_external(access) && ahead->elapsed > QUIET_LOAD))
         return UNCONFIRMED;
     /* Two loads from the same kind of memory land in order. */
     if (site_unit(site) == UNIT_LOAD)
@@ -166,8 +170,7 @@ static Certainty overwrite_certainty(const Ahead *ahead, const Site *site)
                        (access_is_external(access) && site->access.may_be_local)
                    ? POSSIBLE
                    : UNCONFIRMED;
-    if (!access_is_external(access) && ahead->elapsed > QUIET_LOAD)
-        return UNCONFIRMED;
+
     return access_is_external(access) && has_race(ahead, RACE_OVERWRITE) && !ahead->elastic &&
                    site->insn.op != RISC_MMULT
                ? CERTAIN

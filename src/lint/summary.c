@@ -278,20 +278,44 @@ static bool has_room(Shown *shown, const Finding *finding)
     return true;
 }
 
+typedef struct Ranked {
+    const Finding *finding;
+    double gain; /* of advice, weighted by how often it runs; -1 for the rest */
+} Ranked;
+
+/* Advice first, the best at the top, so that the hazards are what stays on the screen. */
+static int compare_ranked(const void *left, const void *right)
+{
+    const Ranked *a = left, *b = right;
+    if (a->gain != b->gain)
+        return a->gain > b->gain ? -1 : 1;
+    return (a->finding > b->finding) - (a->finding < b->finding);
+}
+
+static Ranked rank_finding(const LintReport *report, const Finding *finding)
+{
+    if (finding->kind != KIND_ADVICE)
+        return (Ranked){finding, -1};
+    double weight = finding->item == NO_INDEX ? 1 : cycles_weight(report->cycles, finding->item);
+    return (Ranked){finding, weight * finding->gain};
+}
+
 void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool all)
 {
+    VEC(Ranked) ranked = {0};
+    VEC_EACH(const Finding, finding, report->findings)
+        if (finding->certainty != UNCONFIRMED || report->show_unconfirmed)
+            VEC_PUSH(report->arena, ranked, rank_finding(report, finding));
+    if (ranked.count)
+        qsort(ranked.at, ranked.count, sizeof(Ranked), compare_ranked);
+
     Shown *shown = ARENA_NEW(report->arena, Shown, FINDING_COUNT);
-    /* Advice first, so that the hazards are what stays on the screen. */
-    for (int hazards = 0; hazards < 2; hazards++) {
-        VEC_EACH(const Finding, finding, report->findings) {
-            if ((finding->kind != KIND_ADVICE) != hazards ||
-                (finding->certainty == UNCONFIRMED && !report->show_unconfirmed))
-                continue;
-            if (all || finding->kind == KIND_BUDGET || has_room(&shown[finding->id], finding))
-                diag_add(diagnostics, &finding->diagnostic);
-            else
-                shown[finding->id].hidden++;
-        }
+    VEC_EACH(const Ranked, entry, ranked) {
+        const Finding *finding = entry->finding;
+        if (all || finding->kind == KIND_BUDGET || has_room(&shown[finding->id], finding))
+            diag_add(diagnostics, &finding->diagnostic);
+        else
+            shown[finding->id].hidden++;
     }
     for (unsigned id = 0; id < FINDING_COUNT; id++)
         if (shown[id].hidden)

@@ -82,6 +82,14 @@ static void with_opt_it_times_the_optimized_code(void **state)
     assert_null(strstr(box->out, "\"totals\": {\"cycles\": 6,"));
 }
 
+static void a_rewritten_instruction_is_shown_as_it_now_is(void **state)
+{
+    const char *source = GPU "n .equr r4\n movei #7,n ; seven\n jump (r9)\n nop\n";
+    assert_contains(lint(state, "--lint --opt", source, 0)->out, "moveq #7,n ; seven");
+    assert_contains(lint(state, "--run --entry=$F03000 --profile --opt", source, 0)->out,
+                    "moveq #7,n");
+}
+
 static void draws_a_timeline(void **state)
 {
     Sandbox *box = lint(state, "--lint --timeline", looping, 0);
@@ -186,6 +194,7 @@ int main(void)
         SANDBOX_TEST(parts_can_be_left_out),
         SANDBOX_TEST(says_what_opt_would_save),
         SANDBOX_TEST(with_opt_it_times_the_optimized_code),
+        SANDBOX_TEST(a_rewritten_instruction_is_shown_as_it_now_is),
         SANDBOX_TEST(draws_a_timeline),
         SANDBOX_TEST(leads_back_through_macros_and_includes),
         SANDBOX_TEST(any_source_fits_80_columns),
