@@ -41,9 +41,10 @@ typedef struct Access {
     bool may_be_local, may_be_external; /* both, when the address is unknown */
     bool may_be_control;
     bool may_be_code;
-    bool plain;     /* known to be plain RAM */
-    int8_t control; /* the CONTROL_ register, when the address is exactly one; else -1 */
-    uint32_t apart; /* the base registers that a hint says it never overlaps */
+    bool plain;         /* known to be plain RAM */
+    int8_t control;     /* the CONTROL_ register, when the address is exactly one; else -1 */
+    uint32_t low, high; /* the address's bounds, narrowed by the trips of a counted loop */
+    uint32_t apart;     /* the base registers that a hint says it never overlaps */
 } Access;
 
 typedef struct Site {

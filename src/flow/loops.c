@@ -108,6 +108,7 @@ bool flow_loop_has(const Flow *flow, uint32_t loop, uint32_t node)
 /* What a pass of a loop may do, the routines that it calls included. */
 typedef struct {
     RegSet written, rewritten; /* by some instruction; by more than one */
+    RegSet elsewhere;          /* written by a routine that it calls, or unseen */
     RegSet load_bases;
     bool fixed_load;
     uint32_t exits;
@@ -133,10 +134,11 @@ static Effects loop_effects(Walk *walk, uint32_t index)
         for (uint32_t k = 0; walk->marks[i] && k < node->sites.count; k++) {
             const Site *site = &flow->sites.at[node->sites.at[k]];
             RegSet writes = risc_writes(site->insn);
-            effects.rewritten |= (effects.written & writes) | site->shared;
+            effects.rewritten |= effects.written & writes;
+            effects.elsewhere |= site->shared | (flow_loop_has(flow, index, i) ? 0 : writes);
             effects.written |= writes;
             if (site->may_switch || site->freeze == FREEZE_DATA || node->leaves)
-                effects.rewritten = ~(RegSet)0;
+                effects.elsewhere = ~(RegSet)0;
             if (risc_info(site->insn)->unit == UNIT_LOAD) {
                 effects.load_bases |= (RegSet)1 << risc_base(site->insn);
                 effects.fixed_load |= value_is_exact(site->access.address);
@@ -179,7 +181,7 @@ static void count_trips(const Analysis *analysis, uint32_t index, const Effects 
     if (counter == NO_INDEX)
         return;
     RiscInsn step = flow->sites.at[counter].insn;
-    if (effects->rewritten >> step.dst & 1)
+    if ((effects->rewritten | effects->elsewhere) >> step.dst & 1)
         return;
     VEC_EACH(const uint32_t, member, loop->nodes) {
         VEC_EACH(const FlowEdge, edge, flow->nodes.at[*member].in) {
@@ -197,6 +199,48 @@ static void count_trips(const Analysis *analysis, uint32_t index, const Effects 
     if (condition == NOT_NEGATIVE || (condition == NOT_ZERO && start % stride == 0)) {
         loop->trips = start / stride + (condition == NOT_NEGATIVE);
         loop->counter = counter;
+    }
+}
+
+/* Bounds the accesses through a register that a counted loop only steps by constants. */
+static void bound_stepped_pointer(const Analysis *analysis, uint32_t index, unsigned reg)
+{
+    const Flow *flow = analysis->flow;
+    const FlowLoop *loop = &flow->loops.at[index];
+    int64_t low = INT64_MAX, high = 0, up = 0, down = 0;
+    VEC_EACH(const FlowEdge, edge, flow->nodes.at[loop->head].in) {
+        Value first = analysis->after[edge->from].regs[reg];
+        if (!flow_loop_has(flow, index, edge->from)) {
+            low = first.low < low ? first.low : low;
+            high = first.high > high ? first.high : high;
+        }
+    }
+    VEC_EACH(const uint32_t, member, loop->nodes) {
+        VEC_EACH(const uint32_t, site, flow->nodes.at[*member].sites) {
+            RiscInsn insn = flow->sites.at[*site].insn;
+            bool adds = insn.op == RISC_ADDQ || insn.op == RISC_ADDQT;
+            if (!(risc_writes(insn) >> reg & 1))
+                continue;
+            if (flow->nodes.at[*member].loop != index ||
+                !(adds || insn.op == RISC_SUBQ || insn.op == RISC_SUBQT))
+                return;
+            *(adds ? &up : &down) += risc_quick(insn);
+        }
+    }
+    low -= down * loop->trips;
+    high += up * loop->trips;
+    VEC_EACH(const uint32_t, member, loop->nodes) {
+        VEC_EACH(const uint32_t, index_of_site, flow->nodes.at[*member].sites) {
+            Site *site = &flow->sites.at[*index_of_site];
+            bool indexed = risc_is_indexed(site->insn);
+            int64_t offset = indexed ? 4 * risc_quick(site->insn) : 0;
+            if (!risc_is_access(site->insn) || risc_base(site->insn) != reg || low < 0 ||
+                high + offset > UINT32_MAX ||
+                (indexed && risc_info(site->insn)->effects & EFFECT_RS))
+                continue;
+            site->access.low = (uint32_t)(low + offset);
+            site->access.high = (uint32_t)(high + offset);
+        }
     }
 }
 
@@ -243,6 +287,10 @@ void loops_find(Analysis *analysis)
     for (uint32_t i = 0; i < flow->loops.count; i++) {
         Effects effects = loop_effects(&walk, i);
         count_trips(analysis, i, &effects);
+        RegSet stepped = flow->loops.at[i].trips ? effects.written & ~effects.elsewhere : 0;
+        for (unsigned reg = 0; reg < 32; reg++)
+            if (stepped >> reg & 1)
+                bound_stepped_pointer(analysis, i, reg);
         flow->loops.at[i].polls = (effects.fixed_load || effects.load_bases & ~effects.written) &&
                                   !(flow->loops.at[i].trips && effects.exits == 1);
     }

@@ -17,7 +17,7 @@ static bool within(Value value, uint32_t start, uint32_t end)
 Access memory_classify(Chip chip, Value address)
 {
     const ChipMap *map = &chip_maps[chip];
-    Access access = {.address = address, .control = -1};
+    Access access = {.address = address, .low = address.low, .high = address.high, .control = -1};
     Value wired = address; /* only 24 address lines exist */
     bool bounded = (address.low ^ address.high) <= ADDRESS_MASK;
     wired.low = bounded ? address.low & ADDRESS_MASK : 0;

@@ -140,6 +140,8 @@ bool sites_decode(Analysis *analysis, uint32_t site)
     insn.immediate = high << 16 | low;
     site_at(analysis, site)->insn = insn;
     sites_freeze(analysis, site, site + risc_size(insn) / 2, FREEZE_ENCODED);
+    if (site_at(analysis, site)->freeze == FREEZE_NONE) /* within a movei */
+        site_at(analysis, site)->freeze = FREEZE_ENCODED;
     return true;
 }
 

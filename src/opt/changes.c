@@ -77,6 +77,8 @@ static void read_piece(Reader *reader, uint32_t index)
         const Op *was = op->home == NO_INDEX ? NULL : &reader->before->ops[op->home][op->rank];
         if (was && was->insn.op != op->insn.op)
             note(reader, RULE_TRANSPARENT_QUICK, index, op->site, 0, 0);
+        if (was && was->insn.dst != op->insn.dst && op->writes & ~op->reads)
+            claim(reader, index, note(reader, RULE_RENAME, index, op->site, 0, 0));
         if (!was) {
             note(reader, RULE_INSERT_NOP, index, NO_INDEX, 0, 2);
         } else if (op->home != index) {

@@ -83,6 +83,25 @@ uint32_t code_split_label(Code *code, uint32_t index)
     return rest;
 }
 
+uint32_t code_split_fall(Code *code, uint32_t from)
+{
+    Edge fall = *piece_fall(code_piece(code, from));
+    uint32_t landing = code_add_piece(code, from);
+    code_piece(code, landing)->weight = fall.weight;
+    code_piece(code, landing)->polls &= code_piece(code, fall.to)->polls;
+    code_add_edge(code, landing, fall.to, false, fall.weight);
+    piece_fall(code_piece(code, from))->to = landing;
+    code_place_after(code, landing, from);
+    return landing;
+}
+
+bool code_is_behind(const Code *code, uint32_t index, uint32_t next)
+{
+    const IndexList *pieces = &code->spans[code_piece(code, index)->block].pieces;
+    uint32_t position = code_position(code, index) + 1;
+    return position < pieces->count && pieces->at[position] == next;
+}
+
 void code_take_order_as_given(Code *code)
 {
     for (uint32_t index = 0; index < code->pieces.count; index++) {

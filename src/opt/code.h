@@ -58,6 +58,7 @@ typedef struct Piece {
     bool entry;  /* unseen code may come here */
     bool leaves; /* control may go on to unseen code */
     bool stops;
+    bool unrolled;       /* its jump closes a loop that has been */
     bool polls;          /* it is in a loop that polls */
     RegSet shared;       /* with interrupt handlers */
     RegSet scratch;      /* never live at a stop or in unseen code */
@@ -168,6 +169,10 @@ uint32_t code_split_label(Code *code, uint32_t index);
 /* Makes the present order the one that the scheduler's changes are counted from. */
 void code_take_order_as_given(Code *code);
 uint32_t code_position(const Code *code, uint32_t piece);
+/* Whether one piece lies right behind another. */
+bool code_is_behind(const Code *code, uint32_t index, uint32_t next);
+/* Puts an empty piece on a piece's fall-through edge, and returns it. */
+uint32_t code_split_fall(Code *code, uint32_t from);
 void code_insert_op(Code *code, Piece *piece, uint32_t index, Op op);
 void code_remove_op(Piece *piece, uint32_t index);
 /* Lists each piece's predecessors anew. */

@@ -33,20 +33,25 @@ static Constant result_of(const Op *op, const Constants *constants)
     return alu_compute(op->insn, (AluInput){.s = (uint32_t)s, .d = (uint32_t)d}).value;
 }
 
+void constants_step(const Code *code, Constants *constants, const Op *op)
+{
+    const Site *site = op->traits & OP_BARRIER ? &code->flow->sites.at[op->site] : NULL;
+    if (site && (site->may_switch || site->freeze == FREEZE_DATA))
+        forget(constants, ~(RegSet)0);
+    else if (op->changes & STATE_SHARED)
+        forget(constants, op->writes);
+    else if (op->writes)
+        constants->regs[op->insn.dst + (op->writes >> 32 ? 32 : 0)] = result_of(op, constants);
+}
+
 Constants constants_before(const Code *code, const Constants *starts, uint32_t piece,
                            uint32_t index)
 {
     const Piece *at = code_piece(code, piece);
     Constants constants = starts[piece];
+    for (uint32_t i = 0; i < index; i++)
+        constants_step(code, &constants, &at->ops.at[i]);
     forget(&constants, at->shared);
-    for (uint32_t i = 0; i < index; i++) {
-        const Op *op = &at->ops.at[i];
-        const Site *site = op->traits & OP_BARRIER ? &code->flow->sites.at[op->site] : NULL;
-        if (site && (site->may_switch || site->freeze == FREEZE_DATA))
-            forget(&constants, ~(RegSet)0);
-        else if (op->writes & ~at->shared)
-            constants.regs[op->insn.dst + (op->writes >> 32 ? 32 : 0)] = result_of(op, &constants);
-    }
     return constants;
 }
 

@@ -26,6 +26,7 @@ static inline bool constant_is_number(Constant constant)
 /* What a movei loads. */
 Constant constant_loaded(const Op *op);
 
+void constants_step(const Code *code, Constants *constants, const Op *op);
 /* Returns what holds at the start of each piece, in `arena`. */
 Constants *constants_compute(Arena *arena, const Code *code);
 /* What holds in front of the instruction at `index`, which may be the count. */

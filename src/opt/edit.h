@@ -35,6 +35,7 @@ typedef struct Snapshot {
     Span *spans;
     uint32_t **orders;
     Change *changes;
+    Offer *offers;
 } Snapshot;
 
 void snapshot_take(Snapshot *snapshot, const Code *code);

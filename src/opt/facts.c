@@ -11,7 +11,7 @@ static void note_site(Facts *facts, uint32_t index)
                          (flow_chip(facts->flow, index) == CHIP_GPU && access->may_be_control &&
                           access->control == CONTROL_HIDATA);
     facts->symbolic[index] |= facts->flow->program->items.at[site->item].relocated;
-    facts->reaches[index] = (Reach){access->address.low, access->address.high};
+    facts->reaches[index] = (Reach){access->low, access->high};
     /* Without an origin, the addresses of labels are only assumed. */
     if (access->address.traits & TRAIT_MOVES &&
         !facts->flow->program->blocks.at[site->block].has_origin)

@@ -47,7 +47,10 @@ static uint8_t settling_after(const Op *op)
         return PHRASE_WINDOW;
     if (!(op->traits & OP_ACCESS) || !(op->traits & OP_BARRIER))
         return 0;
-    return op->traits & OP_STORE ? (indexed ? 4 : 2) : (indexed ? 3 : 0); /* flags-store */
+    if (op->traits & OP_STORE)
+        return indexed ? 4 : 2; /* flags-store */
+    /* Until the load is served, an ALU result would change FLAGS, and a divide REMAIN. */
+    return indexed ? 3 : (op->traits & OP_CONTROL) != 0;
 }
 
 static void pass_site(Finder *finder, Ahead *ahead, uint32_t site, bool slot)

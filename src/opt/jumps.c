@@ -81,13 +81,6 @@ static bool jump_to_jump(Code *code, uint32_t index)
     return true;
 }
 
-static uint32_t piece_behind(const Code *code, uint32_t index)
-{
-    const IndexList *pieces = &code->spans[code_piece(code, index)->block].pieces;
-    uint32_t position = code_position(code, index);
-    return position + 1 < pieces->count ? pieces->at[position + 1] : NO_INDEX;
-}
-
 /* The first jump takes over the second, whose piece is left empty on the other path. */
 static bool jump_over_jump(Code *code, uint32_t index)
 {
@@ -98,7 +91,7 @@ static bool jump_over_jump(Code *code, uint32_t index)
     unsigned opposite = jumps_opposite(jump->insn.dst);
     if (!middle || !is_bare_jump(middle) || middle->entry || middle->in.count != 1 ||
         !piece_taken(middle) || opposite == CONDITION_ALWAYS ||
-        piece_behind(code, fall->to) != taken->to)
+        !code_is_behind(code, fall->to, taken->to))
         return false;
     Op far = middle->ops.at[0];
     if (!piece_has_empty_slot(piece) && jump[1].writes & far.reads)
@@ -118,7 +111,7 @@ static bool jump_to_next(Code *code, uint32_t index)
 {
     Piece *piece = code_piece(code, index);
     uint32_t to = piece_taken(piece)->to;
-    if (piece_behind(code, index) != to)
+    if (!code_is_behind(code, index, to))
         return false;
     code_remove_op(piece, piece_jump(piece));
     piece->out.count = 0;

@@ -56,17 +56,6 @@ static bool aim_past_label(Code *code, uint32_t index)
     return true;
 }
 
-static void split_fall(Code *code, uint32_t from)
-{
-    Edge fall = *piece_fall(code_piece(code, from));
-    uint32_t landing = code_add_piece(code, from);
-    code_piece(code, landing)->weight = fall.weight;
-    code_piece(code, landing)->polls &= code_piece(code, fall.to)->polls;
-    code_add_edge(code, landing, fall.to, false, fall.weight);
-    piece_fall(code_piece(code, from))->to = landing;
-    code_place_after(code, landing, from);
-}
-
 static void add_landing(Code *code, uint32_t index)
 {
     const Piece *piece = code_piece(code, index);
@@ -84,7 +73,7 @@ static void add_landing(Code *code, uint32_t index)
     if ((closed || tests > 1) && aim_past_label(code, index))
         return;
     if (!closed && above != NO_INDEX && piece->in.count > 1)
-        split_fall(code, above);
+        code_split_fall(code, above);
 }
 
 static bool is_among(const IndexList *pieces, uint32_t first, uint32_t last, uint32_t piece)

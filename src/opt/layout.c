@@ -191,7 +191,7 @@ bool layout_place(Code *code, uint32_t block)
     return address <= span->limit;
 }
 
-static bool jump_reaches(const Code *code, const Piece *piece)
+bool layout_jump_reaches(const Code *code, const Piece *piece)
 {
     uint32_t jump = piece_jump(piece);
     if (jump == NO_INDEX || piece->ops.at[jump].insn.op != RISC_JR || !piece->out.count)
@@ -206,10 +206,10 @@ static bool jump_reaches(const Code *code, const Piece *piece)
 bool layout_jumps_reach(const Code *code, uint32_t block)
 {
     VEC_EACH(const uint32_t, index, code->spans[block].pieces)
-        if (!jump_reaches(code, code_piece(code, *index)))
+        if (!layout_jump_reaches(code, code_piece(code, *index)))
             return false;
     VEC_EACH(const uint32_t, index, code->spans[block].guests)
-        if (!jump_reaches(code, code_piece(code, *index)))
+        if (!layout_jump_reaches(code, code_piece(code, *index)))
             return false;
     return true;
 }

@@ -10,6 +10,8 @@ void layout_build(Code *code, const uint8_t *freezes, const uint32_t *moduli);
 void layout_choose_hosts(Code *code);
 /* Places a block's pieces from their sizes. Returns false if they do not fit. */
 bool layout_place(Code *code, uint32_t block);
+/* Whether the jr of a placed piece, if it has one, reaches its target. */
+bool layout_jump_reaches(const Code *code, const Piece *piece);
 /* Whether every jr in a placed block reaches its target. */
 bool layout_jumps_reach(const Code *code, uint32_t block);
 /* The bytes of a piece's instructions, with the nop that its jump may need. */

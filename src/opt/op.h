@@ -24,6 +24,7 @@ enum {
     OP_CONTROL = 1 << 8,  /* the access may reach the divider's or the bus's control registers */
     OP_ROAMED = 1 << 9,   /* the access has left its piece, so its rank says nothing of its order */
     OP_RETARGETED = 1 << 10, /* its `target` is not what the source names */
+    OP_RENAMED = 1 << 11,    /* it writes another register than the source's */
     OP_ACCESS = OP_LOAD | OP_STORE,
 };
 

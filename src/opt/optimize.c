@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "check/check.h"
+#include "expand/expand.h"
 #include "opt/liveness.h"
 #include "opt/passes.h"
 
@@ -15,7 +16,7 @@ enum {
 };
 
 /* Steps of the model, by level. The default takes about a quarter of a second. */
-static const uint64_t budgets[] = {0, 2000000, 4000000, 40000000};
+static const uint64_t budgets[] = {0, 2000000, 4000000, 16000000};
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
 static void restore_quick_steps(Code *code, const Snapshot *before)
@@ -36,6 +37,8 @@ static void restore_quick_steps(Code *code, const Snapshot *before)
 static IndexList schedule(Code *code, uint64_t budget)
 {
     Snapshot before = {0};
+    if (code->options->level > 1)
+        landings_add(code);
     code_take_order_as_given(code);
     code_refresh(code);
     snapshot_take(&before, code);
@@ -92,9 +95,46 @@ static void list_changes(Arena *arena, const Code *code, IndexList proven, Optim
     }
 }
 
+static void simplify(Code *code)
+{
+    jumps_straighten(code);
+    simplify_code(code);
+    memo_apply(code);
+}
+
+/* Level 3's rewrites pay only once the code is scheduled, so each strategy that gives other code
+ * is scheduled, and so is the code as it stands. Leaves the cheapest. */
+static IndexList schedule_expansions(Code *code, uint64_t budget)
+{
+    Snapshot plain = {0}, best = {0};
+    uint64_t tried[EXPAND_STRATEGIES];
+    snapshot_take(&plain, code);
+    IndexList proven = schedule(code, budgets[2]);
+    snapshot_take(&best, code);
+    for (int strategy = 0; strategy < EXPAND_STRATEGIES; strategy++) {
+        snapshot_restore(&plain, code);
+        expand_code(code, strategy);
+        bool repeat = false;
+        tried[strategy] = code->cost;
+        for (int earlier = 0; earlier < strategy; earlier++)
+            repeat |= tried[earlier] == code->cost;
+        if (repeat)
+            continue;
+        IndexList also = schedule(code, budget);
+        if (code->cost < best.code.cost) {
+            snapshot_take(&best, code);
+            proven = also;
+        }
+    }
+    snapshot_restore(&best, code);
+    snapshot_free(&plain);
+    snapshot_free(&best);
+    return proven;
+}
+
 /* One run of all the passes. The result's program is still the source's. */
 static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *options,
-                         const uint8_t *given, uint64_t budget)
+                         const uint8_t *given)
 {
     Arena scratch = {0};
     Optimized result = {.program = flow->program};
@@ -102,13 +142,10 @@ static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *optio
     Code *code = code_build(&scratch, flow, options, freezes);
     list_holds(arena, flow, freezes, &result);
     if (code_refresh(code)) {
-        uint64_t cost = code->cost;
-        jumps_straighten(code);
-        simplify_code(code);
-        memo_apply(code);
-        if (options->level > 1)
-            landings_add(code);
-        IndexList proven = schedule(code, budget);
+        uint64_t cost = code->cost, budget = budgets[options->level];
+        simplify(code);
+        IndexList proven =
+            options->level > 2 ? schedule_expansions(code, budget) : schedule(code, budget);
         if (code->cost <= cost) {
             result.plan = emit_plan(arena, code);
             list_changes(arena, code, proven, &result);
@@ -149,7 +186,7 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
     Optimized result;
     uint32_t refusals = 0;
     for (uint32_t attempt = 0;; attempt++) {
-        result = propose(arena, flow, &settings, freezes, budgets[settings.level] >> (attempt > 0));
+        result = propose(arena, flow, &settings, freezes);
         if (!result.plan)
             break;
         result.program = reassemble(context, result.plan);
@@ -165,7 +202,7 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
             break;
         refusals += verdict.refusals.count;
         VEC_EACH(const Refusal, refusal, verdict.refusals)
-            freeze_around(flow, freezes, refusal->item, FIRST_RADIUS << 2 * attempt);
+            freeze_around(flow, freezes, refusal->item, (uint32_t)FIRST_RADIUS << 2 * attempt);
         if (!result.program || attempt + 1 >= MOST_ATTEMPTS)
             freeze_around(flow, freezes, NO_INDEX, 0);
     }

@@ -69,6 +69,7 @@ static uint64_t tie_breakers(const Code *code, const Piece *piece)
     uint32_t index = (uint32_t)(piece - code->pieces.at), disorder = 0, rank = 0;
     for (uint32_t i = 0; i < piece->ops.count; i++) {
         const Op *op = &piece->ops.at[i];
+        disorder += op->traits & OP_RENAMED ? 1 : 0;
         if (op->home == index) {
             disorder += op->rank < rank;
             rank = op->rank;

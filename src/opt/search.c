@@ -7,6 +7,7 @@
 #include "opt/edit.h"
 #include "opt/motion.h"
 #include "opt/passes.h"
+#include "opt/rename.h"
 #include "opt/reorder.h"
 
 enum {
@@ -154,6 +155,28 @@ static void try_motion(Search *search, uint32_t index, int64_t allowed)
         motion_sink(code, motion, piece->out.at[below(search, piece->out.count)].to);
 }
 
+/* A new register is of no use in itself, so the instruction also moves up. */
+static void try_rename(Search *search, uint32_t index, int64_t allowed)
+{
+    Code *code = search->code;
+    Piece *piece = code_piece(code, index);
+    Web web = rename_find_web(code, piece, below(search, piece->ops.count));
+    RegSet free = rename_free_registers(code, piece, web);
+    if (!free)
+        return;
+    unsigned reg = below(search, 32),
+             own = code->flow->sites.at[piece->ops.at[web.first].site].insn.dst;
+    if (free >> own & 1 && below(search, 2))
+        reg = own;
+    while (!(free >> reg & 1))
+        reg = (reg + 1) % 32;
+    rename_web(code, edit_piece(code, index), web, reg);
+    if (web.first && below(search, 4))
+        reorder_move(code, piece, web.first,
+                     web.first - 1 - below(search, web.first < 16 ? web.first : 16));
+    reorder_commit(code, index, allowed);
+}
+
 static void try_any(Search *search)
 {
     Code *code = search->code;
@@ -164,6 +187,8 @@ static void try_any(Search *search)
     code->work += MOVE_OVERHEAD;
     if (kind == 0 || (kind == 1 && !search->temperature))
         try_nop(search, index, allowed);
+    else if (kind >= 28 && count > 1 && code_allows(code, RULE_RENAME))
+        try_rename(search, index, allowed);
     else if (count && code->options->level > 1 && (count < 2 || kind < (count < 6 ? 20 : 12)))
         try_motion(search, index, allowed);
     else if (count > 1)
@@ -228,7 +253,7 @@ void search_schedule(Code *code, uint64_t budget)
     uint64_t total = 0;
     VEC_EACH(const Piece, piece, code->pieces)
         total += demand(piece);
-    uint64_t most = (uint64_t)FULL_EFFORT * (code->options->level > 2 ? 4 : 1);
+    uint64_t most = FULL_EFFORT;
     uint64_t sixteenths =
         total && budget * 16 / total < most * 16 ? budget * 16 / total : most * 16;
     for (uint32_t block = 0; block < code->flow->program->blocks.count; block++) {

@@ -33,15 +33,18 @@ void snapshot_take(Snapshot *snapshot, const Code *code)
     for (uint32_t i = 0; i < blocks; i++)
         snapshot->orders[i] = COPY_OF(arena, code->spans[i].pieces);
     snapshot->changes = COPY_OF(arena, code->changes);
+    snapshot->offers = COPY_OF(arena, code->offers);
 }
 
 void snapshot_restore(const Snapshot *snapshot, Code *code)
 {
     code->cost = snapshot->code.cost;
     code->pieces.count = snapshot->code.pieces.count;
+    code->offers.count = snapshot->code.offers.count;
     code->changes.count = snapshot->code.changes.count;
     REFILL(code->pieces, snapshot->pieces);
     REFILL(code->changes, snapshot->changes);
+    REFILL(code->offers, snapshot->offers);
     for (uint32_t i = 0; i < code->pieces.count; i++) {
         REFILL(code_piece(code, i)->ops, snapshot->ops[i]);
         REFILL(code_piece(code, i)->out, snapshot->edges[i]);
