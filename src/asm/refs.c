@@ -158,7 +158,9 @@ static bool landing(const Resolver *resolver, const Block *block, uint32_t *dist
     if (use->section != block->section)
         return false;
     *distance = use->number - block->offset;
-    if (*distance < block->size && (*distance || use->use == USE_ACCESS))
+    /* Without an origin, a label just before the block is the address at which it runs. */
+    bool may_jump = !block->has_origin && !use->trace && use->user != NO_INDEX;
+    if (*distance < block->size && (*distance || use->use == USE_ACCESS || may_jump))
         return true;
     int64_t from = use->anchor, to = (int32_t)use->number, start = block->offset;
     int64_t low = from < to ? from : to, high = from < to ? to : from;

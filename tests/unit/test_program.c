@@ -158,6 +158,7 @@ static void test_refs(void **state)
         {HOST "move.w d0,start+(b-a)\n", "access b-a"},
         {HOST "move.w d0,b-a(a0)\nmove.l d0,$F03004\n", "access b-a, access block0+4"},
         {HOST ".data\ndc.l b\n.objproc\njump c\n", "data b, data c"},
+        {"outer:\n.gpu\nnop\njr outer\n.68000\nlea outer,a0\n", "operand block0"},
         {".gpu\na:\nx equ a\nnop\nmovei #x+2,r0\nmovei #2,r0\n", "operand a+2"},
     };
     Arena *arena = arena_of(state);
