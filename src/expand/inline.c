@@ -34,6 +34,12 @@ static bool find_routine(const Code *code, uint32_t call, Stretch *routine)
            !stretch_has(code, *routine, call);
 }
 
+/* What is left of a piece that was joined to the one above. */
+static bool is_abandoned(const Piece *piece)
+{
+    return piece->kind == PIECE_OPEN && !piece->in.count && !piece->ops.count && !piece->entry;
+}
+
 /* The piece behind the call, if the routine returns there; else NO_INDEX. */
 static uint32_t find_return(const Code *code, uint32_t call, Stretch routine)
 {
@@ -48,7 +54,10 @@ static uint32_t find_return(const Code *code, uint32_t call, Stretch routine)
     for (uint32_t i = 0; i < piece_jump(last); i++)
         constants_step(code, &known, &last->ops.at[i]);
     const Op *jump = &last->ops.at[piece_jump(last)];
-    uint32_t resume = stretch_index(code, routine, code_position(code, call) + 1);
+    uint32_t position = code_position(code, call) + 1;
+    while (is_abandoned(stretch_piece(code, routine, position)))
+        position++;
+    uint32_t resume = stretch_index(code, routine, position);
     return known.regs[jump->insn.src] == constant_address(resume) && !(jump->changes & STATE_SHARED)
                ? resume
                : NO_INDEX;
@@ -89,7 +98,10 @@ static bool apply(Code *code, const Rewrite *rewrite)
     stretch_scale(code, copy, calls, all);
     stretch_scale(code, routine, all - calls, all);
     shape_fall_instead(code, call, stretch_index(code, copy, copy.first));
-    shape_fall_instead(code, stretch_index(code, copy, copy.last), resume);
+    for (uint32_t i = copy.last; stretch_index(code, copy, i) != resume; i++) {
+        stretch_piece(code, copy, i)->weight = calls;
+        shape_fall_instead(code, stretch_index(code, copy, i), stretch_index(code, copy, i + 1));
+    }
     Piece *exit = code_piece(code, tail);
     for (uint32_t i = 0; only_way_back && exit->out.count > 1 && i < exit->out.count; i++)
         if (exit->out.at[i].to == resume)

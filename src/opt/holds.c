@@ -8,7 +8,8 @@ enum {
     WINDOW = 40,        /* instructions that are kept behind a load; no bus is that slow */
     PHRASE_WINDOW = 16, /* behind a storep, which reads HIDATA as it goes out */
     PATCH_WINDOW = 6,   /* behind a store into code: the prefetch may hold the old words */
-    LEAD_IN = 3,        /* in front of a divide or an mmult: they set the pipeline's state */
+    LEAD_IN = 6, /* in front of a hazard that one stall decides: they set the pipeline's state */
+    CLOSE = 4,   /* a load that proves local is over after this many */
 };
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     Ahead *ahead;             /* at the start of each node */
     Behind *behind;           /* the same */
     RegSet *flying;           /* for each site, what stays in flight across it */
+    bool *delicate;           /* for each site: one stall may decide its hazard */
     RegSet *young, *culprits; /* before each site */
     uint8_t settling_outside; /* left when control goes to unseen code */
 } Finder;
@@ -64,10 +66,12 @@ static void pass_site(Finder *finder, Ahead *ahead, uint32_t site, bool slot)
     if (slot && !hazard_fits_slot(finder->facts, chip, op))
         op->tolerated |= HAZARD_SLOT;
     finder->culprits[site] |= culprits;
+    finder->delicate[site] |= op->tolerated & (HAZARD_ADJACENT | HAZARD_MATRIX);
     finder->flying[site] |= flying & pending_registers(&ahead->pending);
     for (int n = 0; flying | op->writes && n < 64; n++) {
         if (flying >> n & 1 && ahead->youth[n])
             finder->young[site] |= (RegSet)1 << n;
+        finder->delicate[site] |= culprits >> n & 1 && ahead->youth[n] > WINDOW - CLOSE;
         bool started = (op->writes & pending_registers(&ahead->pending)) >> n & 1;
         ahead->youth[n] = started                              ? WINDOW
                           : ahead->youth[n] && flying >> n & 1 ? ahead->youth[n] - 1
@@ -127,12 +131,16 @@ static void return_over_site(Finder *finder, Behind *behind, uint32_t site)
     bool cause = starts && behind->endangered & op->writes;
     bool kept = behind->keep || cause || op->tolerated;
     behind->keep = behind->keep ? behind->keep - 1 : 0;
-    if ((cause && op->insn.op == RISC_DIV) || op->tolerated & HAZARD_MATRIX)
+    if (cause && op->insn.op == RISC_DIV)
         at_least(&behind->keep, LEAD_IN);
-    if (op->tolerated & HAZARD_ADJACENT || (kept && risc_info(op->insn)->effects & EFFECT_RACC))
+    if (finder->delicate[site])
+        at_least(&behind->keep, LEAD_IN + (op->tolerated & HAZARD_PENDING ? CLOSE : 1));
+    if (kept && risc_info(op->insn)->effects & EFFECT_RACC)
         at_least(&behind->keep, 1);
     behind->endangered &= ~op->writes & finder->flying[site];
     behind->endangered |= finder->culprits[site];
+    if (behind->keep) /* what is in flight makes stalls too */
+        behind->endangered |= finder->young[site];
     if (kept || behind->endangered & finder->young[site])
         freeze(finder, site, FREEZE_HAZARD);
 }
@@ -179,6 +187,7 @@ Holds holds_find(Arena *arena, const Facts *facts, uint8_t *freezes)
         .ahead = ARENA_NEW(arena, Ahead, nodes),
         .behind = ARENA_NEW(arena, Behind, nodes),
         .flying = ARENA_NEW(arena, RegSet, sites),
+        .delicate = ARENA_NEW(arena, bool, sites),
         .young = ARENA_NEW(arena, RegSet, sites),
         .culprits = ARENA_NEW(arena, RegSet, sites),
     };
