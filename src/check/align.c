@@ -232,9 +232,11 @@ static bool plainly_matched(Proof *proof, const Run *runs)
 {
     if (runs[OLD].end.kind != END_BRANCH || runs[NEW].end.kind != END_BRANCH)
         return runs[OLD].end.kind == runs[NEW].end.kind;
-    return same_origin(proof, runs) && runs[OLD].ordered == runs[NEW].ordered &&
-           check_outcome(proof, &runs[OLD]) < 0 && check_outcome(proof, &runs[NEW]) < 0 &&
-           runs[NEW].trace.count <= runs[OLD].trace.count;
+    bool open = check_outcome(proof, &runs[OLD]) < 0;
+    if (!same_origin(proof, runs) || runs[OLD].ordered != runs[NEW].ordered ||
+        open != (check_outcome(proof, &runs[NEW]) < 0))
+        return false;
+    return open || (!turns_apart(proof, runs) && runs[NEW].trace.count <= runs[OLD].trace.count);
 }
 
 void check_run_segment(Proof *proof, Node *node)

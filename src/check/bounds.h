@@ -87,6 +87,15 @@ Bounds bounds_of_bits(Chip chip, uint32_t zeros, uint32_t ones);
 /* Marks `result` as computed from `source` in some way that loses the offset. */
 void bounds_derive(const BoundsSpace *space, Bounds *result, const Bounds *source);
 
+/* True only where bounds_join would change nothing; it is quick, and may miss some such cases. */
+static inline bool bounds_cover(const Bounds *a, const Bounds *b)
+{
+    unsigned news = (a->zeros & ~b->zeros) | (a->ones & ~b->ones) | (b->enables & ~a->enables) |
+                    (unsigned)(b->regions & ~a->regions) | (unsigned)(b->control & ~a->control);
+    return !news && a->low <= b->low && a->high >= b->high && a->only_spots <= b->only_spots &&
+           (!b->spots || a->spots == b->spots);
+}
+
 /* Makes `into` cover `other` too, and tells whether it grew. A widened range or offset that grows
  * loses its limits, so that loops come to rest. */
 bool bounds_join(const BoundsSpace *space, Bounds *into, const Bounds *other, bool widen);

@@ -164,6 +164,8 @@ static Term flag_test(Terms *terms, Term flag, unsigned wanted)
 Term check_condition(Terms *terms, const Term slots[SLOT_COUNT], RiscInsn jump)
 {
     Term zero = flag_test(terms, slots[SLOT_Z], jump.dst & 3U);
+    if (!(jump.dst & 12))
+        return zero;
     Term other = flag_test(terms, slots[jump.dst & 16 ? SLOT_N : SLOT_C], jump.dst >> 2 & 3U);
     return term_binary(terms, TERM_GATE, zero, other);
 }

@@ -12,9 +12,7 @@ typedef struct Assumptions {
 
 void check_focus(Proof *proof, Node *node)
 {
-    const Code *code = &proof->code[OLD];
-    if (proof->node != node)
-        proof->space.chip = check_block_of(code, check_item_at(code, node->position[OLD]))->chip;
+    proof->space.chip = node->chip;
     proof->node = node;
     proof->stamp++;
 }
@@ -212,8 +210,7 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
         return bounds_constant(proof->space.chip, node->number);
     case TERM_LOCAL:
         return proof->node->runs[node->number % SIDES].events.at[node->number / SIDES].yield;
-    case TERM_VARIABLE:
-        return proof->node->variables[node->number].bounds;
+    
     case TERM_ADDRESS:
         return of_address(proof, node->number);
     case TERM_SUM:
@@ -236,14 +233,11 @@ static void remember(Proof *proof, Term term, const Bounds *bounds)
     proof->evaluations.at[term] = (Evaluation){proof->stamp, *bounds};
 }
 
-Bounds check_bounds(Proof *proof, Term term)
+void check_evaluate(Proof *proof, Term term)
 {
-    if (term < proof->evaluations.capacity && proof->evaluations.at[term].stamp == proof->stamp)
-        return proof->evaluations.at[term].bounds;
     proof->work++;
     Bounds bounds = evaluate(proof, term_node(&proof->terms, term)); /* it makes no term */
     remember(proof, term, &bounds);
-    return bounds;
 }
 
 static void add_assumption(Assumptions *assumptions, Term term, Bounds bounds)

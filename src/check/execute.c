@@ -7,6 +7,16 @@ static Executed *latest(const Run *run)
     return &run->trace.at[run->trace.count - 1];
 }
 
+/* The item at the run's position, which as a rule follows the last one. */
+static uint32_t next_item(const Code *code, const Run *run)
+{
+    uint32_t item = run->trace.count ? latest(run)->item + 1 : 0;
+    if (item < code->program->items.count && code->about[item].position == run->position &&
+        code->items[item].size)
+        return item;
+    return check_item_at(code, run->position);
+}
+
 static Term address_of(Proof *proof, const Run *run, uint32_t item, uint32_t offset)
 {
     Term base = term_leaf(&proof->terms, TERM_ADDRESS, SIDES * item + run->side);
@@ -239,7 +249,7 @@ static bool run_jump(Proof *proof, Run *run, uint32_t item, RiscInsn insn)
     run->end = (Ending){.kind = END_BRANCH, .item = item, .jump = insn, .tested = run->tested};
     run->end.condition = check_condition(&proof->terms, run->slots, insn);
     run->end.targets[0] = target_of(proof, run, &jump);
-    uint32_t slot_item = check_item_at(code, run->position);
+    uint32_t slot_item = next_item(code, run);
     RiscInsn slot;
     if (!check_decode(code, slot_item, run->position, &slot) || risc_is_jump(slot) ||
         slot.op == RISC_MOVEI) {
@@ -271,7 +281,7 @@ void check_follow(Run *run, bool taken)
 bool check_step(Proof *proof, Run *run)
 {
     const Code *code = &proof->code[run->side];
-    uint32_t item = check_item_at(code, run->position);
+    uint32_t item = next_item(code, run);
     RiscInsn insn;
     if (!check_decode(code, item, run->position, &insn)) {
         run->end = (Ending){.kind = END_BLOCK, .item = item};

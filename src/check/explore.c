@@ -26,6 +26,8 @@ static Node *new_node(Proof *proof, Place *place, const uint32_t position[SIDES]
     node->index = proof->nodes.count;
     node->position[OLD] = position[OLD];
     node->position[NEW] = position[NEW];
+    node->block = proof->code[OLD].items[place - proof->places].block;
+    node->chip = proof->code[OLD].program->blocks.at[node->block].chip;
     node->context = context;
     node->sibling = place->nodes;
     node->queued = true;
@@ -43,15 +45,9 @@ static Term extend(Proof *proof, Term context, uint64_t number, Term value)
     return term_make(&proof->terms, TERM_OPAQUE, OPAQUE_CONTEXT, context, both, value);
 }
 
-static Chip chip_at(const Proof *proof, uint32_t position)
-{
-    const Code *code = &proof->code[OLD];
-    return check_block_of(code, check_item_at(code, position))->chip;
-}
-
 static void taint_entry(const Proof *proof, Node *node)
 {
-    const World *world = &proof->worlds[chip_at(proof, node->position[OLD])];
+    const World *world = &proof->worlds[node->chip];
     const uint8_t *control = node->in_handler ? world->control_anywhere : world->control_at_exits;
     for (int n = 0; n < REGISTER_COUNT; n++) {
         node->queued |= control[n] != node->variables[n].bounds.control;
@@ -68,7 +64,7 @@ void check_add_entry(Proof *proof, uint32_t old_position, uint32_t new_position,
         return;
     Node *node = new_node(proof, place, position, context);
     node->in_handler = handler;
-    Chip chip = chip_at(proof, old_position);
+    Chip chip = node->chip;
     for (uint32_t slot = 0; slot < SLOT_COUNT; slot++) {
         Variable *variable = &node->variables[slot];
         variable->start = term_leaf(&proof->terms, TERM_VARIABLE, slot);

@@ -381,9 +381,7 @@ static void watch_external_stores(Proof *proof, const Node *node)
 static void search_node(Search *search, const Node *node)
 {
     Proof *proof = search->proof;
-    const Code *code = &proof->code[OLD];
-    Chip chip = check_block_of(code, check_item_at(code, node->position[OLD]))->chip;
-    search->interrupts = proof->worlds[chip].interrupts;
+    search->interrupts = proof->worlds[node->chip].interrupts;
     for (uint32_t step = 0; step < node->runs[NEW].trace.count; step++) {
         watch(search, node, step);
         watch_slot_store(proof, node, step);
@@ -393,7 +391,7 @@ static void search_node(Search *search, const Node *node)
         if (unit_of(at) == UNIT_STORE && at->reach)
             watch_control_store(search, node, step);
     }
-    if (chip == CHIP_DSP)
+    if (node->chip == CHIP_DSP)
         watch_external_stores(proof, node);
 }
 

@@ -23,6 +23,7 @@ typedef struct Group {
 } Group;
 
 typedef struct Arrival {
+ uint32_t index;
     Bounds bounds;
     Term base, count; /* count is NO_TERM unless the value is base + step * count */
     int32_t step;
@@ -36,7 +37,7 @@ typedef struct Merge {
     bool first, backward, changed;
     Group groups[MAX_COUNTERS];
     uint32_t group_count;
-    Arrival arrivals[FIRST_COUNTER];
+    Arrival *arrivals, *end; /* at the variables that may change */
 } Merge;
 
 static bool is_counter(const Terms *terms, Term term)
@@ -86,11 +87,11 @@ static Term base_of(Proof *proof, Term value)
     return NO_TERM;
 }
 
-static void find_count(Merge *merge, uint32_t index)
+static void find_count(Merge *merge, Arrival *arrival)
 {
+    uint32_t index = arrival->index;
     Terms *terms = &merge->proof->terms;
     const Variable *variable = &merge->edge->to->variables[index];
-    Arrival *arrival = &merge->arrivals[index];
     Term value = merge->edge->values[index];
     arrival->base = merge->first ? base_of(merge->proof, value) : variable->base;
     arrival->step = variable->step;
@@ -109,10 +110,10 @@ static void find_count(Merge *merge, uint32_t index)
         arrival->count = NO_TERM; /* the count of a loop that has ended */
 }
 
-static void join_group(Merge *merge, uint32_t index)
+static void join_group(Merge *merge, Arrival *arrival)
 {
+    uint32_t index = arrival->index;
     const Variable *variable = &merge->edge->to->variables[index];
-    Arrival *arrival = &merge->arrivals[index];
     uint8_t former = (uint8_t)(variable->step ? variable->counter : NO_COUNTER);
     Group *group = merge->groups, *end = group + merge->group_count;
     while (group < end && (group->former != former || group->count != arrival->count))
@@ -131,15 +132,14 @@ static void join_group(Merge *merge, uint32_t index)
 static void form_groups(Merge *merge)
 {
     for (int constants = 0; constants < 2; constants++) {
-        for (uint32_t index = 0; index < FIRST_COUNTER; index++) {
-            Term count = merge->arrivals[index].count;
+        for (Arrival *arrival = merge->arrivals; arrival < merge->end; arrival++) {
+ Term count = arrival->count;
             uint32_t value;
             if (count == NO_TERM)
                 continue;
             bool chance = term_is_constant(&merge->proof->terms, count, &value) && value != 0;
             if (chance == constants &&
-                !(chance && merge->backward && merge->edge->to->variables[index].step))
-                join_group(merge, index);
+                !(chance && merge->backward && merge->edge->to->variables[arrival->index].step)) join_group(merge, arrival);
         }
     }
 }
@@ -220,12 +220,12 @@ static Bounds bounds_so_far(Proof *proof, const Node *node, const Variable *vari
     return bounds_add(&proof->space, &base, &steps);
 }
 
-static void update_variable(Merge *merge, uint32_t index)
+static void update_variable(Merge *merge, const Arrival *arrival)
 {
+    uint32_t index = arrival->index;
     Proof *proof = merge->proof;
     Node *node = merge->edge->to;
     Variable *variable = &node->variables[index];
-    const Arrival *arrival = &merge->arrivals[index];
     Term start = variable->start;
     if (arrival->group) {
         uint8_t counter = arrival->group->counter;
@@ -253,22 +253,19 @@ static bool leads_back(const Node *from, const Node *to)
 }
 
 /* Reads all that the path brings before anything changes: it may start at its own target. */
-static void arrive(Merge *merge, bool open[FIRST_COUNTER])
+static void arrive(Merge *merge, uint32_t index)
 {
-    for (uint32_t index = 0; index < FIRST_COUNTER; index++) {
-        Term value = merge->edge->values[index];
-        Variable *variable = &merge->edge->to->variables[index];
-        Arrival *arrival = &merge->arrivals[index];
-        if (merge->first && value != NO_TERM && check_is_fixed(merge->proof, value))
-            variable->start = variable->base = value;
-        arrival->count = NO_TERM;
-        arrival->group = NULL;
-        open[index] = value != NO_TERM && (variable->step || value != variable->base);
-        if (open[index]) {
-            arrival->bounds = check_bounds(merge->proof, value);
-            find_count(merge, index);
-        }
-    }
+    Term value = merge->edge->values[index];
+    Variable *variable = &merge->edge->to->variables[index];
+    if (merge->first && check_is_fixed(merge->proof, value))
+        variable->start = variable->base = value;
+    if (value == variable->base && variable->step == 0)
+        return;
+    const Bounds *bounds = check_peek(merge->proof, value);
+    if (!merge->first && variable->base == NO_TERM && bounds_cover(&variable->bounds, bounds))
+        return;
+    *merge->end = (Arrival){.index = index, .bounds = *bounds};
+    find_count(merge, merge->end++);
 }
 
 bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTERS], bool first)
@@ -277,22 +274,23 @@ bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTE
     Merge merge = {
         .proof = proof, .edge = edge, .limits = limits, .first = first, .changed = first};
     merge.backward = !first && leads_back(proof->node, node);
-    bool open[FIRST_COUNTER];
-    arrive(&merge, open);
+    Arrival arrivals[FIRST_COUNTER];
+    merge.arrivals = merge.end = arrivals;
+    for (uint32_t index = 0; index < FIRST_COUNTER && edge->values[index] != NO_TERM; index++)
+        arrive(&merge, index);
     form_groups(&merge);
     number_groups(&merge);
     Variable counters[MAX_COUNTERS];
     int64_t new_limits[MAX_COUNTERS];
     for (uint32_t n = 0; n < merge.group_count; n++)
         counters[n] = counter_after(&merge, &merge.groups[n], &new_limits[n]);
-    for (uint32_t index = 0; index < FIRST_COUNTER; index++)
-        if (open[index])
-            update_variable(&merge, index);
+    for (const Arrival *arrival = arrivals; arrival < merge.end; arrival++)
+ update_variable(&merge, arrival);
     for (uint32_t n = 0; n < merge.group_count; n++) {
         node->variables[FIRST_COUNTER + merge.groups[n].counter] = counters[n];
         node->limits[merge.groups[n].counter] = new_limits[n];
     }
-    proof->work += FIRST_COUNTER;
+    proof->work += FIRST_COUNTER / 4;
     return merge.changed;
 }
 

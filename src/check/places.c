@@ -346,7 +346,7 @@ static void refuse_growth(Proof *proof, uint32_t index, int64_t low, int64_t end
 static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_t width)
 {
     const Code *code = &proof->code[OLD];
-    uint32_t index = code->items[check_item_at(code, proof->node->position[OLD])].block;
+    uint32_t index = proof->node->block;
     const Block *block = &code->program->blocks.at[index];
     if (!block->has_origin || bounds->regions != REGION_LOCAL || !bounds_is_limited(bounds))
         return;
@@ -359,12 +359,13 @@ static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_
     add_usage(proof, (Usage){spot, use, width, true});
 }
 
-/* A jump's target that stays in its register, on a path where an access through it is idle. */
-static bool is_leftover(const Code *code, const Spot *spot)
+/* The target of a jump stays in its register, and so seems to reach code that uses that register
+ * as a pointer on other paths. */
+static bool is_leftover(const Code *code, const Spot *spot, PlaceUse use)
 {
-    uint32_t position = check_position_from(code, spot->base, spot->low);
-    return spot->low == spot->high && position != NO_INDEX &&
-           code->about[check_item_at(code, position)].jumped_to;
+    uint32_t item = check_item_at(code, code->about[spot->base].position);
+    bool target = code->about[item].jumped_to || code->items[spot->base].kind == ITEM_INSN;
+    return target && use != PLACE_JUMPED_TO && (use != PLACE_ESCAPES || spot->low != spot->high);
 }
 
 void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
@@ -375,7 +376,7 @@ void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
         return;
     }
     for (const Spot *spot = bounds.spots->at; spot < bounds.spots->at + bounds.spots->count; spot++)
-        if (!width || bounds.only_spots || !is_leftover(&proof->code[OLD], spot))
+        if (bounds.only_spots || !is_leftover(&proof->code[OLD], spot, use))
             add_usage(proof, (Usage){*spot, use, width, false});
     if (bounds_exact_spot(&bounds))
         foresee_shift(proof, bounds.spots->at, new);

@@ -177,6 +177,8 @@ typedef struct Variable {
 
 struct Node {
     uint32_t index, position[SIDES];
+ Chip chip;
+ uint32_t block;
     Term context;        /* tells apart the nodes of one pair of places */
     RegSet split[SIDES]; /* registers whose code addresses are part of the context */
     Node *sibling;       /* the next with the same source item */
@@ -281,7 +283,25 @@ bool check_is_block_size(const Code *code, const Ref *ref);
 
 /* Turns to a node's segment, or forgets what was evaluated and assumed in this one. */
 void check_focus(Proof *proof, Node *node);
-Bounds check_bounds(Proof *proof, Term term);
+/* Remembers the bounds of a term. */
+void check_evaluate(Proof *proof, Term term);
+
+/* They are valid until the next term is evaluated. */
+static inline const Bounds *check_peek(Proof *proof, Term term)
+{
+    if (term >= proof->evaluations.capacity || proof->evaluations.at[term].stamp != proof->stamp) {
+        const TermNode *node = term_node(&proof->terms, term);
+        if (node->kind == TERM_VARIABLE)
+            return &proof->node->variables[node->number].bounds;
+        check_evaluate(proof, term);
+    }
+    return &proof->evaluations.at[term].bounds;
+}
+
+static inline Bounds check_bounds(Proof *proof, Term term)
+{
+    return *check_peek(proof, term);
+}
 /* Narrows the bounds, until the next check_focus, to where both conditions have these values.
  * Notes in `limits` the count at which a condition on a counter turns. */
 void check_assume(Proof *proof, const Term conditions[SIDES], const bool truths[SIDES],

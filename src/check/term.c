@@ -65,6 +65,7 @@ void term_init(Terms *terms, Arena *arena, uint32_t twin_distance)
     *terms = (Terms){.arena = arena, .twin_distance = twin_distance};
     VEC_PUSH(arena, terms->nodes, (TermNode){.kind = TERM_OPAQUE});
     resize_table(terms, 2048);
+ terms->zero = term_leaf(terms, TERM_CONSTANT, 0);
 }
 
 static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
@@ -92,7 +93,7 @@ Term term_leaf(Terms *terms, TermKind kind, uint32_t number)
 
 Term term_constant(Terms *terms, uint32_t value)
 {
-    return term_leaf(terms, TERM_CONSTANT, value);
+    return value ? term_leaf(terms, TERM_CONSTANT, value) : terms->zero;
 }
 
 bool term_is_constant(const Terms *terms, Term term, uint32_t *value)
@@ -172,6 +173,8 @@ void term_accumulate(Terms *terms, Linear *sum, uint32_t scale, Term term)
 
 Term term_add(Terms *terms, Term a, uint32_t scale, Term b)
 {
+    if (b == terms->zero)
+        return a;
     term_open(terms, a, &terms->sum);
     term_accumulate(terms, &terms->sum, scale, b);
     return term_close(terms, &terms->sum);

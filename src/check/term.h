@@ -67,8 +67,8 @@ typedef struct Terms {
     Term *table;
     uint32_t table_size;
     uint32_t twin_distance; /* variables n and n + this are one slot of the two programs */
-    uint32_t visit;
-    uint64_t work; /* terms made or visited */
+    Term zero;
+ uint32_t visit; uint64_t work; /* terms made or visited */
     Linear sum;    /* kept here, since walks recurse deeply */
 } Terms;
 
