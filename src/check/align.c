@@ -96,7 +96,7 @@ static bool pass_branch(Proof *proof, Run *run)
         return false;
     if (outcome >= 0)
         check_follow(run, outcome);
-    else if (!merge_arms(proof, run))
+    else if (run->side == NEW || !merge_arms(proof, run)) /* new paths must be seen for hazards */
         return false;
     run_to_end(proof, run);
     return true;

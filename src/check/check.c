@@ -19,7 +19,7 @@ void check_refuse(Proof *proof, uint32_t item, const char *reason)
 bool check_exhausted(const Proof *proof)
 {
     return proof->work + proof->terms.work > MAX_WORK || proof->nodes.count > MAX_NODES ||
-           proof->terms.nodes.count > MAX_TERMS;
+           proof->terms.nodes.count > MAX_TERMS || proof->terms.too_deep;
 }
 
 static bool same_item(const Item *a, const Item *b)
@@ -78,22 +78,22 @@ static void explore_all(Proof *proof)
     } while (proof->restart && !check_exhausted(proof));
 }
 
-/* Solving can show where an address went, and so lead to more entries. */
+/* Solving can show where an address went or what an entry needs, and so lead to more work. */
 static void prove(Proof *proof)
 {
     uint32_t settled = proof->verdict.refusals.count, nodes;
     check_survey_world(proof);
-    explore_all(proof);
+    proof->restart = true;
     do {
         proof->verdict.refusals.count = settled;
         check_explore(proof);
+        if (proof->restart)
+            explore_all(proof);
         nodes = proof->nodes.count;
         if (check_exhausted(proof))
             return;
         check_solve(proof);
-    } while (proof->nodes.count > nodes);
-    if (proof->restart)
-        check_refuse(proof, NO_INDEX, "cannot tell which code is patched at run time");
+    } while (proof->nodes.count > nodes || proof->restart);
     VEC_EACH(Node *, node, proof->nodes)
         if ((*node)->reached && (*node)->failure.reason)
             check_refuse(proof, (*node)->failure.item, (*node)->failure.reason);

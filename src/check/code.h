@@ -19,7 +19,7 @@ typedef struct CodeItem {
     uint32_t routine_end;              /* the item at which hints given here end */
     uint8_t patched;                   /* PATCHED_ bits */
     bool executed, in_handler, jumped_to;
-    bool afresh; /* a movei of an expression of labels that has another value under the plan */
+    bool afresh; /* a movei of an expression of labels that have moved */
 } CodeItem;
 
 typedef struct Code {

@@ -46,29 +46,40 @@ static bool code_follows(const Code *code, uint32_t position)
     return code->items[item].kind == ITEM_INSN;
 }
 
-/* Instructions issue until the store is served, and the processor may be started again there. */
+/* Instructions issue until the store is served, so those up to the first that does anything stay.
+ */
+static bool same_shadow(const Proof *proof, const Executed *store, uint32_t old, uint32_t new)
+{
+    uint32_t shadow = risc_is_indexed(store->insn) ? INDEXED_STOP_SHADOW : STOP_SHADOW;
+    if (old == NO_INDEX || new == NO_INDEX)
+        return old == new;
+    RiscInsn a, b;
+    for (uint32_t n = 0; n < shadow && decode_next(&proof->code[OLD], &old, &a); n++) {
+        if (!decode_next(&proof->code[NEW], &new, &b) || !check_same_form(a, b))
+            return false;
+        if (a.op != RISC_NOP && !risc_is_indexed(store->insn))
+            break;
+    }
+    return true;
+}
+
 static void pair_stops(Proof *proof)
 {
     Node *node = proof->node;
-    const Executed *store = last_step(&node->runs[OLD]);
+    const Run *old = &node->runs[OLD], *new = &node->runs[NEW];
+    const Executed *store = last_step(old);
     check_settle_loads(proof);
-    if (store->in_slot != last_step(&node->runs[NEW])->in_slot)
-        check_fail(node, store->item, "the store that stops the processor has moved");
-    uint32_t old = node->runs[OLD].position, new = node->runs[NEW].position;
-    uint32_t shadow = risc_is_indexed(store->insn) ? INDEXED_STOP_SHADOW : STOP_SHADOW;
-    RiscInsn a, b;
-    for (uint32_t n = 0; n < shadow && !store->in_slot; n++) {
-        if (!decode_next(&proof->code[OLD], &old, &a))
-            return;
-        if (!decode_next(&proof->code[NEW], &new, &b) || !check_same_form(a, b)) {
-            check_fail(node, store->item, "the instructions behind a stop have changed");
-            return;
-        }
-        if (a.op != RISC_NOP)
-            break;
-    }
-    if (!store->in_slot && code_follows(&proof->code[OLD], node->runs[OLD].position))
-        check_add_entry(proof, node->runs[OLD].position, node->runs[NEW].position, false);
+    bool same = store->in_slot == last_step(new)->in_slot;
+    if (same && store->in_slot)
+        same = check_same_form(store[-1].insn, last_step(new)[-1].insn) &&
+               same_shadow(proof, store, old->end.next[true], new->end.next[true]);
+    if (!store->in_slot || risc_flags_read(store[-1].insn))
+        same = same && same_shadow(proof, store, old->position, new->position);
+    if (!same)
+        check_fail(node, store->item, "the instructions behind a stop have changed");
+    /* The processor may be started again where it stopped. */
+    else if (!store->in_slot && code_follows(&proof->code[OLD], old->position))
+        check_add_entry(proof, old->position, new->position, false);
 }
 
 static void pair_block_ends(Proof *proof)

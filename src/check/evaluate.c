@@ -210,7 +210,7 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
         return bounds_constant(proof->space.chip, node->number);
     case TERM_LOCAL:
         return proof->node->runs[node->number % SIDES].events.at[node->number / SIDES].yield;
-    
+
     case TERM_ADDRESS:
         return of_address(proof, node->number);
     case TERM_SUM:

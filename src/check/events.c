@@ -38,6 +38,10 @@ void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch,
     }
     same_flags(proof, old, new, item);
     check_add_goal(proof, old[SLOT_REMAIN], new[SLOT_REMAIN], item, "remainder");
+    if (world->keeps_top)
+        check_add_goal(proof, old[SLOT_TOP], new[SLOT_TOP], item, "accumulator");
+    if (world->keeps_hidata)
+        check_add_goal(proof, old[SLOT_HIDATA], new[SLOT_HIDATA], item, "HIDATA");
 }
 
 static bool is_private_code(const Code *code, const Spot *spot)

@@ -256,15 +256,15 @@ static bool run_jump(Proof *proof, Run *run, uint32_t item, RiscInsn insn)
         end_obscurely(proof, run, &jump, slot_item);
         return false;
     }
-    if (!run_plain(proof, run, slot_item, slot, true))
-        return false;
-    if (risc_condition_never(insn.dst))
-        return true;
-    uint32_t destination = destination_of(proof, run, item, run->end.targets[0]);
+    bool never = risc_condition_never(insn.dst);
+    uint32_t destination = never ? NO_INDEX : destination_of(proof, run, item, run->end.targets[0]);
+    bool running = run_plain(proof, run, slot_item, slot, true);
     if (destination != NO_INDEX && insn.op == RISC_JUMP)
         code->about[check_item_at(code, destination)].jumped_to = true;
     run->end.next[false] = run->position;
     run->end.next[true] = destination;
+    if (!running || never)
+        return running;
     if (risc_flags_read(insn) || destination == NO_INDEX ||
         closes_cycle(run, jump.position, destination))
         return false;

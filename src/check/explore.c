@@ -73,7 +73,10 @@ void check_add_entry(Proof *proof, uint32_t old_position, uint32_t new_position,
         if (slot == SLOT_BANK &&
             (handler || check_address_at(&proof->code[OLD], old_position) == chip_maps[chip].ram))
             variable->start = term_constant(&proof->terms, 0);
-        node->variables[SLOT_COUNT + slot].start = variable->start;
+        node->variables[SLOT_COUNT + slot] = *variable;
+        if (slot == SLOT_TOP || slot == SLOT_HIDATA) /* equal only if the solver asks for it */
+            node->variables[SLOT_COUNT + slot].start =
+                term_leaf(&proof->terms, TERM_VARIABLE, SLOT_COUNT + slot);
     }
     taint_entry(proof, node);
 }

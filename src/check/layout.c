@@ -29,7 +29,7 @@ static bool is_empty_until(const Code *code, uint32_t item, uint32_t limit)
     return true;
 }
 
-bool check_is_block_size(const Code *code, const Ref *ref)
+static bool is_block_size(const Code *code, const Ref *ref)
 {
     const Block *block = check_block_of(code, ref->label);
     return ref->shape == SHAPE_DIFFERENCE && check_block_of(code, ref->base) == block &&
@@ -179,10 +179,7 @@ static void check_copy(const Layout *layout, uint32_t index)
     if (source == NO_INDEX || old->items[source].kind != ITEM_INSN)
         return;
     const Item *original = &old->items[source], *copy = &new->items[index];
-    const Ref *ref = old->about[source].operand;
-    if (ref && (ref->shape == SHAPE_OTHER || check_is_block_size(old, ref)) &&
-        new->about[index].operand && original->insn.immediate != copy->insn.immediate)
-        old->about[source].afresh = true;
+
     if (!original->frozen)
         return;
     uint32_t follower = next_instruction(old, source);
@@ -224,7 +221,7 @@ static void check_difference(Proof *proof, const Ref *ref)
         return;
     uint32_t change =
         (uint32_t)(check_shift_of(proof, ref->label) - check_shift_of(proof, ref->base));
-    if (check_is_block_size(old, ref)) {
+    if (is_block_size(old, ref)) {
         const Block *block = check_block_of(new, label);
         if (!is_empty_until(new, base, block->first) || !is_empty_until(new, label, block->end))
             check_refuse(proof, ref->label, "the size of the code no longer covers all of it");
@@ -234,6 +231,16 @@ static void check_difference(Proof *proof, const Ref *ref)
                (ref->use == USE_DATA || ref->use == USE_VALUE || ref->use == USE_ACCESS)) {
         check_refuse(proof, ref->label, "the distance between two labels has changed");
     }
+}
+
+/* The value of an expression of labels that have moved can only be had by evaluating it again. */
+static void note_expression(Proof *proof, const Ref *ref)
+{
+    Code *old = &proof->code[OLD];
+    uint32_t image = old->about[ref->label].image;
+    if (image == NO_INDEX ||
+        proof->code[NEW].items[image].address != old->items[ref->label].address)
+        old->about[ref->user].afresh = true;
 }
 
 static bool same_origin(const Block *a, const Block *b)
@@ -267,8 +274,11 @@ bool check_layout(Proof *proof)
         Layout layout = layout_of(proof, block);
         check_block(&layout);
     }
-    VEC_EACH(Ref, ref, old->refs)
+    VEC_EACH(Ref, ref, old->refs) {
         if (ref->shape == SHAPE_DIFFERENCE)
             check_difference(proof, ref);
+        else if (ref->shape == SHAPE_OTHER && ref->use == USE_OPERAND)
+            note_expression(proof, ref);
+    }
     return true;
 }

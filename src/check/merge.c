@@ -23,7 +23,7 @@ typedef struct Group {
 } Group;
 
 typedef struct Arrival {
- uint32_t index;
+    uint32_t index;
     Bounds bounds;
     Term base, count; /* count is NO_TERM unless the value is base + step * count */
     int32_t step;
@@ -133,13 +133,14 @@ static void form_groups(Merge *merge)
 {
     for (int constants = 0; constants < 2; constants++) {
         for (Arrival *arrival = merge->arrivals; arrival < merge->end; arrival++) {
- Term count = arrival->count;
+            Term count = arrival->count;
             uint32_t value;
             if (count == NO_TERM)
                 continue;
             bool chance = term_is_constant(&merge->proof->terms, count, &value) && value != 0;
             if (chance == constants &&
-                !(chance && merge->backward && merge->edge->to->variables[arrival->index].step)) join_group(merge, arrival);
+                !(chance && merge->backward && merge->edge->to->variables[arrival->index].step))
+                join_group(merge, arrival);
         }
     }
 }
@@ -285,7 +286,7 @@ bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTE
     for (uint32_t n = 0; n < merge.group_count; n++)
         counters[n] = counter_after(&merge, &merge.groups[n], &new_limits[n]);
     for (const Arrival *arrival = arrivals; arrival < merge.end; arrival++)
- update_variable(&merge, arrival);
+        update_variable(&merge, arrival);
     for (uint32_t n = 0; n < merge.group_count; n++) {
         node->variables[FIRST_COUNTER + merge.groups[n].counter] = counters[n];
         node->limits[merge.groups[n].counter] = new_limits[n];
@@ -296,6 +297,8 @@ bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTE
 
 void check_count_edge(Proof *proof, Edge *edge)
 {
+    for (uint32_t index = FIRST_COUNTER; index < VARIABLE_COUNT; index++)
+        edge->values[index] = NO_TERM;
     for (uint32_t index = 0; index < FIRST_COUNTER; index++) {
         const Variable *variable = &edge->to->variables[index];
         Term *count = &edge->values[FIRST_COUNTER + variable->counter];

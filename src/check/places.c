@@ -215,7 +215,7 @@ static void audit_entries(const Audit *audit)
         if (code->items[item].kind == ITEM_END)
             break;
         if (code->items[item].kind == ITEM_INSN && position >= start &&
-            (position - phase) % spot->stride == 0)
+            !((position - phase) & (spot->stride - 1)))
             enter(audit, position);
     }
 }
@@ -363,6 +363,8 @@ static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_
  * as a pointer on other paths. */
 static bool is_leftover(const Code *code, const Spot *spot, PlaceUse use)
 {
+    if (spot->low != spot->high && data_before(code, spot->base) != NO_INDEX)
+        return use == PLACE_JUMPED_TO; /* the other way round: a pointer seems to reach a jump */
     uint32_t item = check_item_at(code, code->about[spot->base].position);
     bool target = code->about[item].jumped_to || code->items[spot->base].kind == ITEM_INSN;
     return target && use != PLACE_JUMPED_TO && (use != PLACE_ESCAPES || spot->low != spot->high);

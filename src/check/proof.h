@@ -177,8 +177,8 @@ typedef struct Variable {
 
 struct Node {
     uint32_t index, position[SIDES];
- Chip chip;
- uint32_t block;
+    Chip chip;
+    uint32_t block;
     Term context;        /* tells apart the nodes of one pair of places */
     RegSet split[SIDES]; /* registers whose code addresses are part of the context */
     Node *sibling;       /* the next with the same source item */
@@ -229,6 +229,7 @@ typedef struct ControlCell {
 typedef struct World {
     uint32_t enables; /* of FLAGS */
     bool interrupts;
+    bool keeps_top, keeps_hidata;         /* an entry uses them as it finds them */
     RegSet handler_reads, handler_writes; /* bank 0 first */
     /* What registers may reach where control leaves, and wherever an interrupt may come. */
     uint8_t control_at_exits[REGISTER_COUNT], control_anywhere[REGISTER_COUNT];
@@ -276,8 +277,6 @@ bool check_exhausted(const Proof *proof);
 bool check_layout(Proof *proof);
 /* How much further into its block the new program has a source item that has an image. */
 int32_t check_shift_of(const Proof *proof, uint32_t item);
-/* Whether a label difference is the size of a whole block. */
-bool check_is_block_size(const Code *code, const Ref *ref);
 
 /* evaluate.c */
 

@@ -154,13 +154,34 @@ static Term edge_value(void *context, Term leaf)
     return value;
 }
 
+static bool is_slot_pair(Solver *solver, Term a, Term b, uint32_t slot)
+{
+    return a == term_leaf(solver->terms, TERM_VARIABLE, slot) &&
+           b == term_leaf(solver->terms, TERM_VARIABLE, SLOT_COUNT + slot);
+}
+
+/* Hidden state that an entry uses must be equal wherever control leaves. */
+static bool ask_of_exits(Solver *solver, Term a, Term b)
+{
+    World *world = &solver->proof->worlds[solver->current.node->chip];
+    bool *kept = is_slot_pair(solver, a, b, SLOT_TOP)      ? &world->keeps_top
+                 : is_slot_pair(solver, a, b, SLOT_HIDATA) ? &world->keeps_hidata
+                                                           : NULL;
+    if (!kept)
+        return false;
+    solver->proof->restart |= !*kept;
+    *kept = true;
+    return true;
+}
+
 /* Takes an equation between variables for granted here, and asks it of each path that leads here.
  */
 static void carry_back(Solver *solver, Term a, Term b)
 {
     const Node *node = solver->current.node;
     if (!node->parent) {
-        give_up(solver);
+        if (!ask_of_exits(solver, a, b))
+            give_up(solver);
         return;
     }
     solver->resolving = NULL;

@@ -5,6 +5,8 @@
 
 #include "isa/alu.h"
 
+enum { MAX_DEPTH = 3000 };
+
 static uint32_t mix(uint32_t hash, uint32_t value)
 {
     hash = (hash ^ value) * 0x9E3779B1U;
@@ -65,7 +67,7 @@ void term_init(Terms *terms, Arena *arena, uint32_t twin_distance)
     *terms = (Terms){.arena = arena, .twin_distance = twin_distance};
     VEC_PUSH(arena, terms->nodes, (TermNode){.kind = TERM_OPAQUE});
     resize_table(terms, 2048);
- terms->zero = term_leaf(terms, TERM_CONSTANT, 0);
+    terms->zero = term_leaf(terms, TERM_CONSTANT, 0);
 }
 
 static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
@@ -76,8 +78,16 @@ static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b,
     if (*bucket != NO_TERM)
         return *bucket;
     node.traits = kind == TERM_VARIABLE ? HAS_VARIABLE : kind == TERM_LOCAL ? HAS_LOCAL : 0;
-    for (int n = 0; n < TERM_OPERANDS; n++)
-        node.traits |= term_node(terms, node.operand[n])->traits;
+    for (int n = 0; n < TERM_OPERANDS; n++) {
+        const TermNode *operand = term_node(terms, node.operand[n]);
+        node.traits |= operand->traits;
+        if (operand->depth >= node.depth)
+            node.depth = (uint16_t)(operand->depth + 1);
+    }
+    if (node.depth > MAX_DEPTH) {
+        terms->too_deep = true;
+        return terms->zero;
+    }
     node.likeness = likeness_of(terms, &node);
     Term term = *bucket = terms->nodes.count;
     VEC_PUSH(terms->arena, terms->nodes, node);

@@ -41,6 +41,7 @@ enum { HAS_VARIABLE = 1, HAS_LOCAL = 2, TERM_OPERANDS = 3 };
 typedef struct TermNode {
     uint8_t kind;   /* TermKind */
     uint8_t traits; /* HAS_ bits */
+    uint16_t depth;
     uint32_t number;
     Term operand[TERM_OPERANDS];
     uint32_t likeness; /* a hash that is blind to which program a leaf belongs to */
@@ -68,7 +69,9 @@ typedef struct Terms {
     uint32_t table_size;
     uint32_t twin_distance; /* variables n and n + this are one slot of the two programs */
     Term zero;
- uint32_t visit; uint64_t work; /* terms made or visited */
+    bool too_deep; /* some term would have overrun the stack, and later ones mean nothing */
+    uint32_t visit;
+    uint64_t work; /* terms made or visited */
     Linear sum;    /* kept here, since walks recurse deeply */
 } Terms;
 

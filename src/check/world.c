@@ -70,8 +70,9 @@ void check_survey_world(Proof *proof)
 static void learn_from_store(Proof *proof, World *world, const Event *store, const Executed *step)
 {
     Bounds data = check_bounds(proof, store->data);
+    uint32_t bits = store->where.control & REACH_SURMISED ? data.ones : data.enables;
     if (step->reach & REACH_FLAGS)
-        world->enables |= data.enables & chip_maps[proof->space.chip].enables;
+        world->enables |= bits & chip_maps[proof->space.chip].enables;
     if (world->enables)
         enable_interrupts(proof, world);
     bool in_memory = !step->reach || step->reach & REACH_REST;

@@ -1,5 +1,5 @@
-/* Feeds the checker seeded wrong rewrites. The simulator says which mutants are really wrong, and
- * the checker must refuse every one of those.
+/* Feeds the checker seeded mutants of sources and of their optimized forms. The simulator says
+ * which are really wrong, and the checker must refuse every one of those.
  *
  * JAGAS_MUTANTS=N in the environment tries N times as many. */
 #include <glob.h>
@@ -7,11 +7,13 @@
 #include <string.h>
 
 #include "check/check.h"
+#include "opt/optimize.h"
 #include "support/harness.h"
+#include "support/identity.h"
 #include "support/oracle.h"
 #include "support/random_program.h"
 
-enum { RANDOM_PROGRAMS = 40, TRIES = 4, ORACLE_RUNS = 6, REACH = 6 };
+enum { RANDOM_PROGRAMS = 24, TRIES = 3, ORACLE_RUNS = 6, ROOM = 2048, REACH = 6 };
 
 typedef struct Mutant {
     Arena *arena;
@@ -240,24 +242,9 @@ typedef struct Tally {
 
 typedef struct Campaign {
     Dice dice;
-    unsigned scale;
+    unsigned scale, sources;
     Tally tallies[COUNT_OF(kinds)];
 } Campaign;
-
-static Plan unchanged_plan(Arena *arena, const Program *program)
-{
-    Plan plan = {.source = program};
-    for (uint32_t index = 0; index < program->items.count; index++) {
-        const Item *item = &program->items.at[index];
-        Step step = {STEP_LITERAL, index, index, NO_INDEX, item->insn};
-        VEC_EACH(Ref, ref, program->refs)
-            if (ref->user == index)
-                step.kind = STEP_EXPRESSION;
-        if (item->kind == ITEM_INSN)
-            VEC_PUSH(arena, plan.steps, step);
-    }
-    return plan;
-}
 
 static void print_code(const Program *program)
 {
@@ -272,8 +259,10 @@ static void print_code(const Program *program)
 
 static void judge(Tally *tally, Arena *arena, const Program *before, const Program *after)
 {
-    Verdict verdict = check_program(arena, before, after, &(CheckOptions){3, 2048});
-    const char *difference = oracle_difference(before, after, ORACLE_RUNS);
+    Verdict verdict = check_program(arena, before, after, &(CheckOptions){3, ROOM});
+    /* For one that is refused, the simulator only adds to the count. */
+    const char *difference =
+        oracle_difference(before, after, verdict.refusals.count ? 1 : ORACLE_RUNS);
     tally->tried++;
     tally->proven += !verdict.refusals.count;
     tally->wrong += difference != NULL;
@@ -305,12 +294,23 @@ static void try_mutant(Campaign *campaign, const TestSource *source, const Plan 
     arena_free(&arena);
 }
 
+/* Level 0 is the source as it stands. */
+static Plan plan_at(Arena *arena, TestSource *source, int level)
+{
+    const Program *program = source->assembly->program;
+    OptOptions options = {.level = level, .max_size = level == 3 ? ROOM : 0, .bus = bus_quiet};
+    const Plan *plan =
+        level ? optimize(arena, program, &options, test_reassemble, source).plan : NULL;
+    return plan ? *plan : identity_plan(arena, program);
+}
+
 static void mutate_source(Campaign *campaign, const char *text)
 {
     Arena arena = {0};
     TestSource *source = test_source(&arena, text);
     if (!source->assembly->failed) { /* a random branch may be too long */
-        Plan plan = unchanged_plan(&arena, source->assembly->program);
+        static const int levels[] = {0, 0, 2, 2, 3};
+        Plan plan = plan_at(&arena, source, levels[campaign->sources++ % COUNT_OF(levels)]);
         for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
             for (unsigned n = 0; n < TRIES; n++)
                 try_mutant(campaign, source, &plan, kind);

@@ -161,6 +161,21 @@ static void control_registers(void **state)
     assert_refused(1, "", ".dsp | .org $F1B000 | -imult r1,r2 | sat32s r3 | +imult r1,r2" END);
 }
 
+static void hidden_state_outlives_a_return(void **state)
+{
+    (void)state;
+#define SWAPPED(user)                                                                              \
+    ".dsp | .org $F1B000 | -imult r1,r2 | imult r3,r4 | +imult r1,r2 | cmp r0,r1 | jump (r9) | "   \
+    "nop | back:: |" user END
+    assert_proven(1, SWAPPED("sat16s r4"));
+    assert_refused(1, "accumulator", SWAPPED("sat32s r4"));
+#undef SWAPPED
+    assert_refused(2, "remainder",
+                   "-div r1,r2 | -or r2,r2 | moveq #0,r2 | cmp r0,r1 | jump (r9) | nop");
+    assert_refused(2, "behind a stop",
+                   "movei #CTRL,r1 | moveq #0,r2 | jr x | store r2,(r1) | x: | -nop | not r3");
+}
+
 static void interrupts(void **state)
 {
     (void)state;
@@ -230,6 +245,7 @@ int main(void)
         cmocka_unit_test(layout),
         cmocka_unit_test(code_as_data),
         cmocka_unit_test(control_registers),
+        cmocka_unit_test(hidden_state_outlives_a_return),
         cmocka_unit_test(interrupts),
         cmocka_unit_test(guards_stay),
         cmocka_unit_test(forbidden_neighbours),
