@@ -129,12 +129,21 @@ static void collect(Pairing *pairing, Arena *arena, Side side)
     }
 }
 
+static bool plainly_elsewhere(const Pairing *pairing, const Load *old, const Load *new)
+{
+    Terms *terms = &pairing->proof->terms;
+    uint32_t distance;
+    return term_is_constant(terms, term_add(terms, old->address, UINT32_MAX, new->address),
+                            &distance) &&
+           distance != 0;
+}
+
 static bool same_source(const Pairing *pairing, const Load *old, const Load *new, bool exactly)
 {
     if (new->partner || old->width != new->width || (!old->event && !new->event))
         return false;
     if (exactly)
-        return old->carried.item == new->carried.item;
+        return old->carried.item == new->carried.item && !plainly_elsewhere(pairing, old, new);
     /* Equal loads in two arms of a branch may have become one. */
     const Item *items = pairing->proof->code[OLD].items;
     return check_same_form(items[old->carried.item].insn, items[new->carried.item].insn);
@@ -150,10 +159,15 @@ static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
         surplus -= !load->partner && load->carried.item == old->carried.item;
     for (const Load *load = news->at; load < news->at + news->count; load++)
         surplus += same_source(pairing, old, load, exactly);
-    for (Load *load = news->at; load < news->at + news->count; load++)
-        if (same_source(pairing, old, load, exactly) && (surplus-- <= 0 || is_wanted(load)))
+    Load *last = NULL;
+    for (Load *load = news->at; load < news->at + news->count; load++) {
+        if (!same_source(pairing, old, load, exactly))
+            continue;
+        if (surplus-- <= 0 || is_wanted(load))
             return load;
-    return NULL;
+        last = load;
+    }
+    return last;
 }
 
 static void join(Pairing *pairing, Load *old, Load *new)

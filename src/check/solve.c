@@ -9,7 +9,11 @@
 
 #include "check/proof.h"
 
-enum { MAX_RESIDUES = 48 };
+enum {
+    MAX_RESIDUES = 48,
+    AFFINITY_LEVELS = 5,
+    SURE = 60, /* affinity by which operands must match better crosswise */
+};
 
 typedef enum { EFFORT_TWINS, EFFORT_EXACT, EFFORT_GUESS, EFFORTS } Effort;
 
@@ -225,9 +229,25 @@ static bool stands_alone(Solver *solver, const Linear *sum, uint32_t at)
     return true;
 }
 
-/* Solves sum = 0 for a variable: for one of the new program where there is a choice. */
-static bool settle(Solver *solver, Linear *sum)
+/* 2x = 0 follows from x = 0. */
+static void halve(Linear *sum)
 {
+    uint32_t bits = sum->constant;
+    for (uint32_t n = 0; n < sum->count; n++)
+        bits |= sum->parts[n].scale;
+    if (bits % 2)
+        return;
+    int64_t divisor = bits & (0 - bits);
+    sum->constant = (uint32_t)((int32_t)sum->constant / divisor);
+    for (uint32_t n = 0; n < sum->count; n++)
+        sum->parts[n].scale = (uint32_t)((int32_t)sum->parts[n].scale / divisor);
+}
+
+/* Solves sum = 0 for a variable: for one of the new program where there is a choice. */
+static bool settle(Solver *solver, const Linear *difference)
+{
+    Linear halved = *difference, *sum = &halved;
+    halve(sum);
     uint32_t best = NO_INDEX, best_rank = 0, number = 0;
     for (uint32_t n = 0; n < sum->count; n++) {
         TermNode node = *term_node(solver->terms, sum->parts[n].atom);
@@ -254,20 +274,6 @@ static bool settle(Solver *solver, Linear *sum)
     return true;
 }
 
-/* 2x = 0 follows from x = 0. */
-static void halve(Linear *sum)
-{
-    uint32_t bits = sum->constant;
-    for (uint32_t n = 0; n < sum->count; n++)
-        bits |= sum->parts[n].scale;
-    if (bits % 2)
-        return;
-    int64_t divisor = bits & (0 - bits);
-    sum->constant = (uint32_t)((int32_t)sum->constant / divisor);
-    for (uint32_t n = 0; n < sum->count; n++)
-        sum->parts[n].scale = (uint32_t)((int32_t)sum->parts[n].scale / divisor);
-}
-
 static bool same_head(const Solver *solver, Term a, Term b)
 {
     const TermNode *x = term_node(solver->terms, a), *y = term_node(solver->terms, b);
@@ -291,20 +297,27 @@ static bool commutes(const TermNode *node)
            node->kind == TERM_CARRY;
 }
 
-/* How well two operands would match. */
-static int affinity(const Solver *solver, Term a, Term b)
+/* How well two terms would match, looking so many levels into them. */
+static int affinity(const Solver *solver, Term a, Term b, int levels)
 {
-    return 4 * (a == b) + 2 * (likeness(solver, a) == likeness(solver, b)) +
-           same_head(solver, a, b);
+    if (a == b || likeness(solver, a) == likeness(solver, b))
+        return a == b ? 64 : 48;
+    int score = has_local(solver, a) == has_local(solver, b) ? 4 : 0;
+    if (levels == 0 || !same_head(solver, a, b))
+        return score;
+    const Term *p = term_node(solver->terms, a)->operand, *q = term_node(solver->terms, b)->operand;
+    return score + 4 +
+           (affinity(solver, p[0], q[0], levels - 1) + affinity(solver, p[1], q[1], levels - 1)) /
+               4;
 }
 
 static void equate_operands(Solver *solver, Term a, Term b)
 {
     TermNode x = *term_node(solver->terms, a), y = *term_node(solver->terms, b);
     const Term *p = x.operand, *q = y.operand;
-    bool cross =
-        commutes(&x) && affinity(solver, p[0], q[1]) + affinity(solver, p[1], q[0]) >
-                            affinity(solver, p[0], q[0]) + affinity(solver, p[1], q[1]) + 3;
+    bool cross = commutes(&x) &&
+                 affinity(solver, p[0], q[1], 0) + affinity(solver, p[1], q[0], 0) >
+                     affinity(solver, p[0], q[0], 0) + affinity(solver, p[1], q[1], 0) + SURE;
     require(solver, p[0], q[cross]);
     require(solver, p[1], q[!cross]);
     require(solver, p[2], q[2]);
@@ -328,24 +341,36 @@ typedef struct Pairs {
     Term at[LINEAR_PARTS / 2][2];
 } Pairs;
 
-/* Moves the parts that would cancel, if they were equal, from the sum into the pairs. */
+/* The earlier part that would best cancel this one if the two were equal, or NO_INDEX. */
+static uint32_t best_partner(const Solver *solver, const Linear *sum, uint32_t at, Match match)
+{
+    LinearPart x = sum->parts[at];
+    uint32_t best = NO_INDEX;
+    int most = -1;
+    for (uint32_t n = 0; n < at; n++) {
+        LinearPart y = sum->parts[n];
+        if (x.scale + y.scale != 0 || !matches(solver, x.atom, y.atom, match))
+            continue;
+        int score = affinity(solver, x.atom, y.atom, AFFINITY_LEVELS);
+        best = score > most ? n : best;
+        most = score > most ? score : most;
+    }
+    return best;
+}
+
+/* Moves such parts from the sum into the pairs. */
 static void take_pairs(const Solver *solver, Linear *sum, Match match, bool only_locals,
                        Pairs *pairs)
 {
     for (uint32_t a = sum->count; a-- > 0;) {
-        LinearPart x = sum->parts[a];
-        if (only_locals && !has_local(solver, x.atom))
+        uint32_t b = best_partner(solver, sum, a, match);
+        if (b == NO_INDEX || (only_locals && !has_local(solver, sum->parts[a].atom) &&
+                              !has_local(solver, sum->parts[b].atom)))
             continue;
-        for (uint32_t b = a; b-- > 0;) {
-            LinearPart y = sum->parts[b];
-            if (x.scale + y.scale != 0 || !matches(solver, x.atom, y.atom, match))
-                continue;
-            pairs->at[pairs->count][0] = y.atom;
-            pairs->at[pairs->count++][1] = x.atom;
-            remove_part(sum, a--);
-            remove_part(sum, b);
-            break;
-        }
+        pairs->at[pairs->count][0] = sum->parts[b].atom;
+        pairs->at[pairs->count++][1] = sum->parts[a].atom;
+        remove_part(sum, a--);
+        remove_part(sum, b);
     }
 }
 
@@ -451,7 +476,7 @@ static bool solve_sum(Solver *solver, Linear *sum, Effort effort)
             return false;
         if (!locals && settle(solver, sum))
             return true;
-        if (effort == EFFORT_EXACT && !locals)
+        if (effort == EFFORT_EXACT && (!locals || sum->count > 3))
             return false;
         rest = *sum;
         pairs.count = 0;
@@ -481,7 +506,10 @@ static void solve(Solver *solver, Effort effort)
     }
     if (sum.count == 0)
         return;
-    halve(&sum);
+    if (is_pair(&sum)) {
+        sum.parts[0].scale = 1;
+        sum.parts[1].scale = UINT32_MAX;
+    }
     if (is_pair(&sum) ? solve_pair(solver, &sum, effort) : solve_sum(solver, &sum, effort))
         return;
     if (effort != EFFORT_GUESS)
