@@ -32,10 +32,8 @@ _jagas() {
     else
         return 0
     fi
-    local match
-    while read -r match; do
-        COMPREPLY+=("$match")
-    done < <(compgen -W "$words" -- "$word")
+    # At the end of its input, read reports a failure.
+    read -rd '' -a COMPREPLY <<<"$(compgen -W "$words" -- "$word")" || true
     if [[ ${#COMPREPLY[@]} -eq 1 && ${COMPREPLY[0]} == *= ]]; then
         compopt -o nospace 2>/dev/null || true # it works only at a prompt
     fi
