@@ -31,36 +31,30 @@ to		.equr	r17
 boxes		.equr	r18
 again		.equr	r19
 
-	.macro	get	rn
-	load	(from),\rn
-	addqt	#4,from
-	.endm
-
-	.macro	put	rn
-	store	\rn,(to)
-	addqt	#4,to
-	.endm
-
-	.macro	keep	rn
-	get	r0
-	moveta	r0,\rn
-	.endm
-
-	movei	#GOAL,from
-	keep	to_left
-	keep	to_top
-	keep	to_right
-	keep	to_bottom
-	keep	share
+	movei	#GOAL,r14
+	load	(r14),r0
+	moveta	r0,to_left
+	load	(r14+1),r0
+	moveta	r0,to_top
+	load	(r14+2),r0
+	moveta	r0,to_right
+	load	(r14+3),r0
+	moveta	r0,to_bottom
+	load	(r14+4),r0
+	moveta	r0,share
 	movei	#BOXES,from
 	move	from,to
 	movei	#COUNT,boxes
 	movei	#zoom,again
 zoom:
-	get	left
-	get	top
-	get	right
-	get	bottom
+	load	(from),left
+	addqt	#4,from
+	load	(from),top
+	addqt	#4,from
+	load	(from),right
+	addqt	#4,from
+	load	(from),bottom
+	addqt	#4,from
 
 	movefa	to_left,to_left
 	movefa	to_top,to_top
@@ -84,10 +78,14 @@ zoom:
 	add	to_right,right
 	add	to_bottom,bottom
 
-	put	left
-	put	top
-	put	right
-	put	bottom
+	store	left,(to)
+	addqt	#4,to
+	store	top,(to)
+	addqt	#4,to
+	store	right,(to)
+	addqt	#4,to
+	store	bottom,(to)
+	addqt	#4,to
 	subq	#1,boxes
 	jump	ne,(again)
 	nop

@@ -32,8 +32,8 @@ void job_load_longs(Job *job, uint32_t address, const void *longs, size_t size)
 /* The sandbox splits arguments at spaces, which the project's path may hold. */
 static void copy_into_sandbox(Sandbox *sandbox, const char *from, const char *to)
 {
-    const char *text = sandbox_read(
-        sandbox, arena_printf(&sandbox->arena, PROJECT_DIR "/examples/%s", from), NULL);
+    const char *text =
+        sandbox_read(sandbox, arena_printf(&sandbox->arena, EXAMPLES "%s", from), NULL);
     assert_non_null(text);
     sandbox_write(sandbox, to, text);
 }

@@ -5,6 +5,8 @@
 
 #include "support/harness.h"
 
+#define EXAMPLES PROJECT_DIR "/examples/"
+
 enum { MAIN_RAM = 0x100000, GPU_DATA = 0xF03800, GPU_RESULTS = 0xF03C00 };
 
 typedef struct DeviceStore {

@@ -1,5 +1,5 @@
-/* Rewrites the table in examples/README.md from runs that are checked as in the tests. It is a
- * cmocka program because those checks are. */
+/* Rewrites the table in examples/README.md from runs that are checked as in the tests, and the
+ * sources in examples/optimized. It is a cmocka program because those checks are. */
 #include "examples/cases.h"
 
 #include <inttypes.h>
@@ -7,7 +7,7 @@
 
 #include "base/bytes.h"
 
-#define README PROJECT_DIR "/examples/README.md"
+#define README EXAMPLES "README.md"
 #define HEADING "| Source | Work | Cycles | Level 2 | Level 3 | Bytes | Level 2 | Level 3 |\n"
 
 static void append_row(Sandbox *sandbox, Bytes *text, const Case *example)
@@ -50,8 +50,25 @@ static void rewrite_the_table(void **state)
     sandbox_write_bytes(sandbox, README, text.at, text.count);
 }
 
+static void rewrite_the_optimized_copies(void **state)
+{
+    static const char *const sources[] = {"stores.s", "divide.s", "scale.s"};
+    Sandbox *sandbox = *state;
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        job_command(&(Job){.sandbox = sandbox, .source = sources[i], .options = ""},
+                    "--emit-source=optimized.s");
+        const char *text = sandbox_read(sandbox, "optimized.s", NULL);
+        assert_contains(text, "\n\n");
+        /* The comment at the top describes the code as written. */
+        sandbox_write(sandbox, arena_printf(&sandbox->arena, EXAMPLES "optimized/%s", sources[i]),
+                      arena_printf(&sandbox->arena, "; What jagas --emit-source makes of ../%s.%s",
+                                   sources[i], strstr(text, "\n\n")));
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest steps[] = {SANDBOX_TEST(rewrite_the_table)};
+    const struct CMUnitTest steps[] = {SANDBOX_TEST(rewrite_the_table),
+                                       SANDBOX_TEST(rewrite_the_optimized_copies)};
     return cmocka_run_group_tests(steps, NULL, NULL);
 }

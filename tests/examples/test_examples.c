@@ -11,6 +11,23 @@ static void results_equal_those_of_c_at_every_level(void **state)
         }
 }
 
+static void the_optimized_copies_do_the_same_in_fewer_cycles(void **state)
+{
+    static const struct {
+        const char *source, *copy;
+        Check *check;
+    } pairs[] = {{"stores.s", "optimized/stores.s", check_stores},
+                 {"divide.s", "optimized/divide.s", check_divide},
+                 {"scale.s", "optimized/scale.s", check_scale}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        Job source = {.sandbox = *state, .source = pairs[i].source, .options = ""};
+        Job copy = {.sandbox = *state, .source = pairs[i].copy, .options = ""};
+        pairs[i].check(&source);
+        pairs[i].check(&copy);
+        assert_true(copy.cycles < source.cycles);
+    }
+}
+
 static void the_lint_finds_nothing_but_the_loop_for_normi(void **state)
 {
     Sandbox *sandbox = *state;
@@ -28,6 +45,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SANDBOX_TEST(results_equal_those_of_c_at_every_level),
+        SANDBOX_TEST(the_optimized_copies_do_the_same_in_fewer_cycles),
         SANDBOX_TEST(the_lint_finds_nothing_but_the_loop_for_normi),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
