@@ -88,11 +88,3 @@ unsigned depend_latency(const Flow *flow, Bus bus, const Op *first, const Op *se
     }
     return cycles;
 }
-
-unsigned depend_register(RegSet set)
-{
-    unsigned reg = 0;
-    while (!(set >> reg & 1))
-        reg++;
-    return reg;
-}

@@ -33,7 +33,4 @@ DependKind depend_kind(const Facts *facts, const Op *first, const Op *second);
 /* The least cycles from the issue of one to that of the other, on the pipeline model. */
 unsigned depend_latency(const Flow *flow, Bus bus, const Op *first, const Op *second);
 
-/* The lowest register of a set that is not empty. */
-unsigned depend_register(RegSet set);
-
 #endif

@@ -29,7 +29,7 @@ static void spell_instruction(Arena *arena, DiffLine *line, const Statement *sta
                               const Item *item)
 {
     line->code = statement_format(arena, statement, item->insn);
-    line->value = statement->value;
+    line->parts = *statement;
     line->comment = item->inserted && item->insn.op == RISC_NOP ? "; inserted by the assembler"
                                                                 : string_of(arena, statement->tail);
 }

@@ -20,7 +20,7 @@ enum {
 typedef struct DiffLine {
     const char *code;    /* NULL for an item that has no row */
     const char *comment; /* never NULL where there is code */
-    Slice value;         /* an instruction's expression, if it has one */
+    Statement parts;     /* of an instruction */
     uint32_t partner;    /* the item of the other side, or NO_INDEX */
     uint32_t row;
     uint8_t marks;

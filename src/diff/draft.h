@@ -39,7 +39,7 @@ typedef struct Draft {
     Piece *pieces;
     Fate *fates;
     bool *expanded;    /* for each line: what it calls, repeats or includes is written out */
-    uint32_t invented; /* the number in the last invented name */
+    uint32_t invented; /* how many names */
 } Draft;
 
 /* place.c: fills in the fates and the positions. */

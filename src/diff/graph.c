@@ -162,6 +162,18 @@ static void print_vertex(Cluster *cluster, uint32_t index)
           out);
 }
 
+/* As the instruction that writes it spells it. */
+static const char *register_name(Cluster *cluster, const Arc *arc)
+{
+    const Site *writer = site_of(cluster, arc->kind == DEPEND_DATA ? arc->from : arc->to);
+    Slice name = cluster->code->sides[AFTER].lines[writer->item].parts.destination;
+    unsigned reg = 0;
+    while (!(arc->registers >> reg & 1))
+        reg++;
+    return name.length && reg < 32 ? arena_string(&cluster->arena, name.at, name.length)
+                                   : text_register(&cluster->arena, reg);
+}
+
 static void print_arc(Cluster *cluster, uint32_t index)
 {
     FILE *out = cluster->out;
@@ -177,7 +189,7 @@ static void print_arc(Cluster *cluster, uint32_t index)
     if (arc->kind != DEPEND_DATA)
         fprintf(out, "%s%s", kinds[arc->kind].name, arc->registers ? " " : "");
     if (arc->registers)
-        fputs(text_register(&cluster->arena, depend_register(arc->registers)), out);
+        put_text(cluster, register_name(cluster, arc));
     fprintf(out, ": %u\", class=\"%s%s\", style=%s, color=\"%s\", fontcolor=\"%s\"%s];\n",
             arc->latency, kinds[arc->kind].name, critical ? " critical" : "",
             kinds[arc->kind].style, colour, colour,

@@ -96,14 +96,24 @@ static uint32_t final_row(const Diff *diff, uint32_t item)
     return line->partner == NO_INDEX ? line->row : diff->sides[AFTER].lines[line->partner].row;
 }
 
+/* Once in each routine that it reaches into. */
 static void note_hold(Diff *diff, const Hold *hold)
 {
-    unsigned count = 0;
-    for (uint32_t item = hold->item; item < hold->end; item++)
-        count += diff->sides[BEFORE].items[item].kind == ITEM_INSN;
-    add(diff, final_row(diff, hold->item), NOTE_HOLD, false,
-        arena_printf(diff->arena, "%u instruction%s left as written: %s [%s]", count,
-                     text_plural(count), hold->reason, hold->id));
+    const DiffSide *before = &diff->sides[BEFORE];
+    for (uint32_t first = hold->item, end; first < hold->end; first = end) {
+        uint32_t routine = cycles_routine_of(before->cycles, first);
+        unsigned count = 0;
+        for (end = first; end < hold->end; end++) {
+            if (before->items[end].kind == ITEM_INSN &&
+                cycles_routine_of(before->cycles, end) != routine)
+                break;
+            count += before->items[end].kind == ITEM_INSN;
+        }
+        if (count)
+            add(diff, final_row(diff, first), NOTE_HOLD, false,
+                arena_printf(diff->arena, "%u instruction%s left as written: %s [%s]", count,
+                             text_plural(count), hold->reason, hold->id));
+    }
 }
 
 const char *view_hint_advice(Arena *arena, const char *hint)
@@ -127,7 +137,8 @@ static void note_remnant(Diff *diff, const Remnant *remnant)
         cause = arena_printf(arena, "%s of %s", cause,
                              text_place_from(arena, &after->items[stall->culprit].where,
                                              &after->items[remnant->item].where));
-    add(diff, row, NOTE_STALL, remnant->looping || promising || stall->cycles > 3,
+    add(diff, row, NOTE_STALL,
+        promising || (!remnant->frozen && (remnant->looping || stall->cycles > 3)),
         arena_printf(arena, "%s+%u %s: %s", differs ? "looping, " : "", stall->cycles, cause,
                      remnant->frozen ? arena_printf(arena, "left as written [%s]", remnant->held)
                                      : remnant->reason));

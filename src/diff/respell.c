@@ -5,6 +5,7 @@
  * holds. An equate, unlike a label, leaves the scope of dot-local labels as it is. */
 #include "diff/draft.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "diff/match.h"
@@ -21,19 +22,10 @@ static uint32_t scope_at(const Draft *draft, uint32_t position)
     return draft->transcript->lines.at[(position + 1) / 2].scope;
 }
 
-/* A name that the source does not have. Interning it must not change the answer next time. */
 static const char *invent(Draft *draft, const char *prefix)
 {
-    Names *names = &draft->transcript->speller->names;
-    for (;;) {
-        const char *name = arena_printf(draft->arena, "%sjagas%u", prefix, ++draft->invented);
-        uint32_t known = names->count;
-        Name *entry = names_intern(names, name, strlen(name));
-        if (names->count > known)
-            entry->keyword.equate = 1; /* marks it as ours */
-        if (entry->keyword.equate)
-            return name;
-    }
+    return arena_printf(draft->arena, "%s" INVENTED_NAME "%" PRIu64, prefix,
+                        draft->transcript->last_invented + ++draft->invented);
 }
 
 /* Defines an invented name as `value`, just in front of a piece. */
@@ -56,9 +48,8 @@ static const char *name_address(Draft *draft, uint32_t index, uint32_t user)
     return piece->local ? piece->local : (piece->local = invent(draft, "."));
 }
 
-static const char *name_target(Draft *draft, const Journey *journey)
+static const char *name_target(Draft *draft, const Journey *journey, uint32_t holder)
 {
-    uint32_t holder = draft->holders[journey->step->target];
     for (uint32_t label = holder;
          (label = match_label_before(draft->planned, label)) != NO_INDEX;) {
         const char *name = draft->transcript->program->items.at[draft->stays[label]].name;
@@ -96,6 +87,14 @@ static uint32_t find_same_binding(const Draft *draft, const Journey *journey, co
     return NO_INDEX;
 }
 
+/* Whether its value is worth keeping as an expression, in which rmac also resolves names that come
+ * later. It does that reliably for no short constant. */
+static bool takes_later_names(const Step *step)
+{
+    return step->kind == STEP_EXPRESSION &&
+           (step->insn.op == RISC_MOVEI || step->insn.op == RISC_JR);
+}
+
 /* What stands for a name at the new place: NULL for itself, "" if nothing does. */
 static const char *carry_name(Draft *draft, const Journey *journey, const Name *name)
 {
@@ -107,7 +106,7 @@ static const char *carry_name(Draft *draft, const Journey *journey, const Name *
         draft_reveal(draft, journey->from / 2);
     if (!strays && old == new)
         return NULL;
-    if (journey->step->kind != STEP_EXPRESSION)
+    if (!takes_later_names(journey->step))
         return "";
     uint32_t label = strays ? find_local(draft, journey, name->text) : NO_INDEX;
     if (label != NO_INDEX)
@@ -130,6 +129,8 @@ static const char *carry_here(Draft *draft, const Journey *journey, const Token 
     label = draft->fates[label].heir;
     if (placed[label].address == placed[journey->piece].address)
         return NULL;
+    if (journey->step->insn.op != RISC_MOVEI)
+        return "";
     return token->kind == '*' ? name_address(draft, label, journey->to) : equate(draft, label, "$");
 }
 
@@ -166,6 +167,26 @@ static Slice carry_value(Draft *draft, const Journey *journey, Slice value)
     return (Slice){(const char *)text.at, text.count};
 }
 
+/* rmac takes a later name as a jr's target only when it stands alone, so a jr that has left its
+ * line or its distance gets a label of its own in place of a sum. */
+static Slice carry_target(Draft *draft, const Journey *journey, Slice value)
+{
+    const Token *first = speller_scan(draft->transcript->speller, value);
+    bool lone = first->kind == TOKEN_NAME && first[1].kind == TOKEN_END;
+    if (lone || journey->from == journey->to) {
+        Slice carried = carry_value(draft, journey, value);
+        if (lone ? carried.length != 0 : carried.at == value.at)
+            return carried;
+    }
+    const Item *items = draft->planned->items.at, *jr = &items[journey->piece];
+    const Block *block = &draft->planned->blocks.at[jr->block];
+    uint32_t target = jr->address + 2 + 2 * (uint32_t)risc_quick(jr->insn);
+    for (uint32_t i = block->first; i < block->end; i++)
+        if (items[i].kind == ITEM_INSN && items[i].address == target)
+            return slice_of(name_target(draft, journey, i));
+    return (Slice){0};
+}
+
 /* A register or a condition keeps its name if that has a meaning there, or never had to have. */
 static bool alias_holds(const Draft *draft, const Journey *journey, Slice alias)
 {
@@ -188,6 +209,7 @@ static const char *spell_step(Draft *draft, const Journey *journey)
     Statement statement = speller_step(draft->transcript->speller, journey->step);
     Plainness plainness = draft->plainness[journey->piece];
     bool at_home = journey->from == journey->to && statement.code.length;
+    Slice value = statement.value;
     Slice *aliases[] = {&statement.source, &statement.destination, &statement.base,
                         &statement.condition};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
@@ -197,13 +219,20 @@ static const char *spell_step(Draft *draft, const Journey *journey)
     if (plainness == SPELL_PLAIN)
         statement = (Statement){.gap = statement.gap};
     else if (journey->step->kind == STEP_TARGET)
-        statement.value = slice_of(name_target(draft, journey));
+        statement.value =
+            slice_of(name_target(draft, journey, draft->holders[journey->step->target]));
     else if (statement.value.length)
-        replace(&statement, &statement.value, carry_value(draft, journey, statement.value));
+        replace(&statement, &statement.value,
+                journey->step->insn.op == RISC_JR ? carry_target(draft, journey, statement.value)
+                                                  : carry_value(draft, journey, statement.value));
     if (!statement.value.length && journey->step->insn.op == RISC_RORQ)
         statement.mnemonic = (Slice){0}; /* it may have been rolq */
-    return statement_format(draft->arena, &statement,
-                            draft->planned->items.at[journey->piece].insn);
+    RiscInsn insn = draft->planned->items.at[journey->piece].insn;
+    const char *code = statement_format(draft->arena, &statement, insn);
+    /* A number no longer follows the names that it came from, so the reader is told them. */
+    if (value.length && !statement.value.length)
+        code = arena_printf(draft->arena, "%s\t; was %.*s", code, SLICE(value));
+    return code;
 }
 
 /* Whether it is the nop that the assembler still puts between a jump and a movei. */

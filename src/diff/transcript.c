@@ -60,10 +60,25 @@ static bool note_bindings(Arena *arena, Transcript *transcript, const Token *fir
     return kind != BINDS_NOTHING;
 }
 
+/* A source that was itself emitted has such names already. */
+static void note_invented(Transcript *transcript, const Token *token)
+{
+    for (; token->kind != TOKEN_END; token++) {
+        const char *name = token->kind == TOKEN_NAME ? token->name->text : "";
+        name += *name == '.';
+        if (strncmp(name, INVENTED_NAME, strlen(INVENTED_NAME)) != 0)
+            continue;
+        uint64_t number = strtoull(name + strlen(INVENTED_NAME), NULL, 10);
+        if (number > transcript->last_invented && number <= UINT32_MAX)
+            transcript->last_invented = number;
+    }
+}
+
 static void read_statement(Arena *arena, Transcript *transcript, ScriptLine *line)
 {
     bool is_comment = line->text.length && *line->text.at == '*';
     const Token *token = speller_scan(transcript->speller, is_comment ? (Slice){0} : line->text);
+    note_invented(transcript, token);
     const Token *label = token += token->kind == '!';
     for (token += is_label(token) ? 2 : 0; is_word(token, "iif");
          token += is_label(token) ? 2 : 0) {
@@ -74,7 +89,12 @@ static void read_statement(Arena *arena, Transcript *transcript, ScriptLine *lin
     }
     line->operation = token->kind == TOKEN_END ? line->text.length : token->start;
     line->label = label == token ? line->operation : label->start;
-    if (line->owner == NO_INDEX && (line->skipped || !note_bindings(arena, transcript, token)))
+    if (line->owner != NO_INDEX)
+        return;
+    if (label != token && !line->skipped)
+        VEC_PUSH(arena, transcript->bindings,
+                 (Binding){label->name, transcript->lines.count, BINDS_CONSTANT});
+    if (line->skipped || !note_bindings(arena, transcript, token))
         line->role = (uint8_t)role_of(token);
 }
 

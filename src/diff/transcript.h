@@ -6,6 +6,8 @@
 #include "asm/assemble.h"
 #include "diff/statement.h"
 
+#define INVENTED_NAME "jagas"
+
 /* What a line does to the reading of others. */
 typedef enum {
     ROLE_OTHER,
@@ -29,6 +31,7 @@ typedef struct ScriptLine {
     bool skipped;
 } ScriptLine;
 
+/* A label binds a constant. */
 typedef enum { BINDS_CONSTANT, BINDS_VARIABLE, BINDS_REGISTER, BINDS_NOTHING } BindingKind;
 
 typedef struct Binding {
@@ -42,7 +45,8 @@ typedef struct Transcript {
     Speller *speller;      /* whose names are all those of the source */
     VEC(ScriptLine) lines; /* and an empty one at the end */
     uint32_t *item_lines;
-    VEC(Binding) bindings; /* by name, then by line */
+    uint64_t last_invented; /* the highest number behind INVENTED_NAME in the source, or 0 */
+    VEC(Binding) bindings;  /* by name, then by line */
 } Transcript;
 
 /* Assembles the source again to record its lines. In them, what \~ stands for is spelled so that no

@@ -45,7 +45,7 @@ static void make_keys(Matcher *matcher, int side, const Program *program)
         if (item->kind == ITEM_INSN) {
             Statement plain = {0};
             if (symbolic[i] || item->relocated)
-                plain.value = lines[i].value;
+                plain.value = lines[i].parts.value;
             key = statement_format(matcher->arena, &plain, item->insn);
         }
         matcher->keys[side][i] = key ? intern(matcher, key) : NULL;

@@ -202,6 +202,14 @@ static void put_path(Json *json, const TimedLoop *loop)
     json_end_array(json);
 }
 
+static const char *loop_cycles(Arena *arena, const DiffLoop *loop)
+{
+    const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
+    return !old   ? "new"
+           : !new ? "gone"
+                  : view_arrow(arena, old->cycles, new->cycles / loop->unrolled);
+}
+
 static void put_loops(Page *page)
 {
     Json *json = &page->json;
@@ -210,6 +218,7 @@ static void put_loops(Page *page)
         json_begin_object(json, NULL);
         json_string(json, "name", loop->name);
         json_string(json, "text", view_loop_figures(json->arena, loop));
+        json_string(json, "cycles", loop_cycles(json->arena, loop));
         json_integer(json, "routine", loop->routine);
         json_begin_array(json, "paths");
         for (int side = page->first_side; side < SIDES; side++)

@@ -3,6 +3,7 @@
 "use strict";
 
 const ROW_HEIGHT = 22, GUTTER = 56, CYCLE_WIDTH = 16, LANE_HEIGHT = 54, RULER_HEIGHT = 16;
+const LISTED_LOOPS = 4; // under each routine's name; the timeline offers them all
 const MOVED = 1, REWRITTEN = 2, ADDED = 4, DROPPED = 8;
 
 const byId = (id) => document.getElementById(id);
@@ -30,6 +31,7 @@ const number = (value) => value.toLocaleString("en-US");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const stalled = (timing) => timing.stalls.reduce((sum, stall) => sum + stall.cycles, 0);
 const lineAt = ({side, row}) => data.lines[side][data.rows[row][side]];
+const loopsOf = (routine) => data.loops.filter((loop) => data.routines[loop.routine] === routine);
 const isInstruction = (line) => line?.cycle !== undefined;
 const causeClass = (cause) => `cause cause-${data.causes[cause].letter}`;
 const chip = (cause, text = "") => span(`chip ${causeClass(cause)}`, text + data.causes[cause].letter);
@@ -107,13 +109,15 @@ function showFindings() {
 
 function showRoutines() {
   byId("cost-meaning").textContent =
-      data.run ? "Cycles spent in the run." : "Cycles; the bar weighs each loop by its trips.";
+      data.run ? "Cycles spent in the run." : "Cycles, and those of one iteration. The bar weighs loops by their trips.";
   ranked.forEach((routine, rank) => {
     const meter = element("div", "meter");
     meter.style.width = `${100 * routine.cost / (ranked[0].cost || 1)}%`;
     const cycles = data.run ? number(routine.cost) : change(routine.totals, "cycles");
     const option = element("div", "", element("div", "bar", element("code", "", routine.name),
                                               span("", cycles)), meter);
+    for (const loop of data.run ? [] : loopsOf(routine).slice(0, LISTED_LOOPS))
+      option.append(element("div", "bar loop quiet", span("", `loop ${loop.name}`), span("", loop.cycles.replace("->", "→"))));
     option.id = `routine-${rank}`;
     option.setAttribute("role", "option");
     option.addEventListener("click", () => openRoutine(routine));
@@ -283,7 +287,7 @@ function openPath() {
   state.paths = layOut(loop ? loop.paths : sides.map(listing));
   state.length = Math.max(...state.paths.map((path) => path.at(-1)?.end ?? 0));
   byId("path-figures").textContent =
-      (loop ? loop.text : "with no jump taken") + (data.run ? " (on the model, not from the run)" : "");
+      (loop ? loop.text.replaceAll("->", "→") : "with no jump taken") + (data.run ? " (on the model, not from the run)" : "");
   byId("strips").style.width = `${state.length * CYCLE_WIDTH}px`;
   byId("timeline").scrollLeft = 0;
   showLegend();
@@ -374,7 +378,7 @@ function choose(place) {
   const routine = data.routines.find(({first, end}) => place.row >= first && place.row < end);
   if (routine !== state.routine) openRoutine(routine);
   Object.assign(state, {chosen: place, pointed: null});
-  scrollToShow(byId("schedule"), "scrollTop", (place.row - routine.first) * ROW_HEIGHT, ROW_HEIGHT);
+  scrollToShow(byId("schedule"), "scrollTop", (place.row - routine.first - 2) * ROW_HEIGHT, 5 * ROW_HEIGHT);
   const entry = state.paths[place.side].find(({timing}) => timing.item === data.rows[place.row][place.side]);
   if (entry)
     scrollToShow(byId("timeline"), "scrollLeft", entry.start * CYCLE_WIDTH,
@@ -406,8 +410,7 @@ function openRoutine(routine) {
       ? `${count(routine.cost, "cycle")} of the run`
       : `${change(totals, "cycles")} cycles, ${change(totals, "stalls")} stalled, ${change(totals, "bytes")} bytes`);
 
-  const options = data.loops.flatMap((loop, index) =>
-      data.routines[loop.routine] === routine ? [new Option(`loop ${loop.name}`, index)] : []);
+  const options = loopsOf(routine).map((loop) => new Option(`loop ${loop.name}`, data.loops.indexOf(loop)));
   byId("path").replaceChildren(new Option("the whole routine", -1), ...options);
   const rows = routine.end - routine.first;
   byId("sheet").style.height = byId("links").style.height = `${rows * ROW_HEIGHT}px`;
@@ -415,8 +418,9 @@ function openRoutine(routine) {
   byId("schedule").scrollTop = 0;
   openPath();
   const side = totals[lastSide].instructions ? lastSide : 0;
-  const row = seek({side, row: routine.first - 1}, 1, isInstruction)?.row ?? routine.first;
-  choose({side, row});
+  const top = {side, row: routine.first - 1};
+  const opens = (line) => data.run ? line.run?.cycles === routine.hottest : line.marks;
+  choose(seek(top, 1, opens) ?? seek(top, 1, isInstruction));
 }
 
 // ---- Keys and the pointer

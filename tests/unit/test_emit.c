@@ -1,0 +1,273 @@
+/* --emit-source: the text that it writes, and that this assembles to the optimized code. */
+#include <dirent.h>
+#include <string.h>
+
+#include "diff/emit.h"
+#include "support/harness.h"
+#include "support/identity.h"
+#include "support/shuffle.h"
+
+#define ORIGIN "\t.gpu\n\t.org\t$F03000\n"
+
+typedef struct Case {
+    Arena *arena;
+    TestSource *source;
+    Plan plan;
+} Case;
+
+static Case begin(void **state, const char *text)
+{
+    Arena *arena = &((Sandbox *)*state)->arena;
+    TestSource *source = test_source(arena, text);
+    assert_false(source->assembly->failed);
+    return (Case){arena, source, identity_plan(arena, source->assembly->program)};
+}
+
+static void assert_same_code(const Object *a, const Object *b)
+{
+    for (unsigned id = 0; id < SECTION_BSS; id++) {
+        assert_int_equal(a->sections[id].size, b->sections[id].size);
+        assert_int_equal(a->sections[id].relocations.count, b->sections[id].relocations.count);
+        if (a->sections[id].size)
+            assert_memory_equal(a->sections[id].bytes, b->sections[id].bytes, a->sections[id].size);
+    }
+}
+
+static const Assembly *assemble_file(Arena *arena, Files *files, const char *path)
+{
+    AsmOptions options = {.record_program = true};
+    Diagnostics diagnostics = {.arena = arena};
+    VEC_PUSH(arena, options.arguments,
+             (AsmArgument){ARGUMENT_INCLUDE, PROJECT_DIR "/tests/programs/emit"});
+    VEC_PUSH(arena, options.arguments, (AsmArgument){ARGUMENT_SOURCE, path});
+    const Assembly *assembly = assemble(arena, &options, files, &diagnostics);
+    assert_false(assembly->failed);
+    return assembly;
+}
+
+/* NULL if the plan does not assemble. */
+static const char *emit_and_check(Arena *arena, const Assembly *source, const Plan *plan)
+{
+    const Assembly *planned = assemble_plan(arena, source, plan);
+    if (!planned)
+        return NULL;
+    Emitted emitted = emit_source(arena, source, plan, planned);
+    assert_true(emitted.sound);
+    Files files = {.arena = arena};
+    const SourceFile *file =
+        files_add(&files, "emitted.s", (const char *)emitted.text.at, emitted.text.count);
+    assert_same_code(&assemble_file(arena, &files, file->path)->object, &planned->object);
+    return file->bytes;
+}
+
+static void assert_emits(Case *test, const char *expected)
+{
+    const char *text = emit_and_check(test->arena, test->source->assembly, &test->plan);
+    assert_non_null(text);
+    assert_string_equal(text, expected);
+}
+
+static void moved_lines_keep_their_words(void **state)
+{
+    Case test = begin(state, ORIGIN "sum\t.equr\tr4\n"
+                                    "top:\tADD\tr1,sum\t; first\n"
+                                    "\n"
+                                    "; the rest\n"
+                                    "\tADDQ\t#2*2,sum ; second\n"
+                                    "\tnop\t\t; kept as a remark\n"
+                                    "    move   sum , r2  // third\n");
+    test.plan.steps.at[1].insn.op = RISC_ADDQT;
+    plan_remove(&test.plan, 2);
+    plan_move(test.arena, &test.plan, 2, 0);
+    assert_emits(&test, ORIGIN "sum\t.equr\tr4\n"
+                               "top:\tmove   sum , r2  // third\n"
+                               "\tADD\tr1,sum\t; first\n"
+                               "\n"
+                               "; the rest\n"
+                               "\tADDQT\t#2*2,sum ; second\n"
+                               "\t; kept as a remark\n");
+}
+
+static void only_the_changed_call_is_written_out(void **state)
+{
+#define PAIR                                                                                       \
+    ORIGIN "\t.macro\tPAIR "                                                                       \
+           "to\n.at\\~:\tadd\tr1,\\to\n\t.if\t0\n\tnop\n\t.endif\n\tneg\tr3\n\t.endm\n"
+    Case test = begin(state, PAIR "\tPAIR\tr7\n\tPAIR\tr8\n\tnot\tr9\n\tPAIR\tr10\n");
+    plan_move(test.arena, &test.plan, 3, 2);
+    plan_move(test.arena, &test.plan, 4, 2);
+    assert_emits(&test, PAIR "\tPAIR\tr7\n"
+                             "; written out: PAIR\tr8\n"
+                             ".atMX1:\tnot\tr9\n"
+                             "\tneg\tr3\n"
+                             "\tadd\tr1,r8\n"
+                             "; end of: PAIR\tr8\n"
+                             "\tPAIR\tr10\n");
+}
+
+static void an_instruction_goes_beside_a_call_not_into_it(void **state)
+{
+#define TWO ORIGIN "\t.macro\tTWO\n\tadd\tr1,r2\n\tneg\tr3\n\t.endm\n"
+    Case test = begin(state, TWO "\tTWO\n\tTWO\n\tnot\tr9\n");
+    plan_move(test.arena, &test.plan, 4, 2);
+    assert_emits(&test, TWO "\tTWO\n\tnot\tr9\n\tTWO\n");
+}
+
+static void invented_labels_leave_local_scopes_alone(void **state)
+{
+    Case test = begin(state, ORIGIN "a:\tjr\tne,.x\n\tnop\n.x:\tjr\t.x\n\tnop\n\tneg\tr0\n"
+                                    "b:\tmovei\t#.jagas7,r1\n\tnot\tr1\n.jagas7:\tnot\tr2\n");
+    Step *steps = test.plan.steps.at;
+    steps[0].kind = steps[2].kind = STEP_TARGET;
+    steps[0].target = 4;
+    steps[2].target = 6;
+    plan_insert(test.arena, &test.plan, 4,
+                (Step){STEP_PADDING, 0, NO_INDEX, NO_INDEX, {.op = RISC_NOP}});
+    assert_emits(&test, ORIGIN "a:\tjr\tne,.jagas8\n\tnop\n.x:\tjr\tjagas9\n\tnop\n"
+                               "\tdc.w\t$E400\t; padding\n.jagas8:\n\tneg\tr0\n"
+                               "b:\tmovei\t#.jagas7,r1\njagas9\t.equ\t*\n\tnot\tr1\n"
+                               ".jagas7:\tnot\tr2\n");
+}
+
+static void a_moved_expression_means_what_it_meant(void **state)
+{
+    Case test = begin(state, ORIGIN "n\tset\t2\nx\t.equr\tr1\n"
+                                    "a:\tneg\tr0\n.l:\tneg\tr9\nn\tset\t4\n"
+                                    "\t.equrundef x\nx\t.equr\tr2\n"
+                                    "b:\tmovei\t#.l+n,x\n.l:\tmoveq\t#n,x\n\tmovei\t#*+2,r3\n");
+    for (uint32_t step = 2; step < 5; step++)
+        plan_move(test.arena, &test.plan, step, step - 2);
+    const char *text = emit_and_check(test.arena, test.source->assembly, &test.plan);
+    assert_contains(text, "a:\tmovei\t#jagas1+jagas2,r2\n\tmoveq\t#4,r2\t; was n\n"
+                          "\tmovei\t#jagas3+2,r3\n");
+    assert_contains(text, "jagas2\t.equ\tn\n");
+}
+
+static void a_jr_never_aims_at_a_later_sum(void **state)
+{
+    Case test = begin(state, ORIGIN "\tneg\tr0\n\tjr\t*+6\n\tnop\n\tnot\tr1\n\tnot\tr2\n");
+    plan_move(test.arena, &test.plan, 1, 0);
+    assert_emits(&test, ORIGIN "\tjr\t.jagas1\n\tneg\tr0\n\tnop\n\tnot\tr1\n.jagas1:\n\tnot\tr2\n");
+}
+
+static void hints_stay_or_follow_as_they_mean(void **state)
+{
+    Case test = begin(state, ORIGIN "\tneg\tr0\t; jagas: local r1\n\tnot\tr1\n\tnot\tr2\n"
+                                    "\tdiv\tr3,r4\t; jagas: allow div-div\n");
+    plan_move(test.arena, &test.plan, 0, 3);
+    plan_insert(test.arena, &test.plan, 1, test.plan.steps.at[3]);
+    assert_emits(&test, ORIGIN "\t; jagas: local r1\n\tnot\tr1\n"
+                               "\tdiv\tr3,r4\t; jagas: allow div-div\n\tnot\tr2\n\tneg\tr0\n"
+                               "\tdiv\tr3,r4\t; jagas: allow div-div\n");
+}
+
+static void line_ends_are_the_source_s(void **state)
+{
+    Case test = begin(
+        state, "\xEF\xBB\xBF\t.gpu\r\n\t.org\t$F03000\r\n\tneg\tr0\r\n\tnot\tr1\r\n\tnot\tr2");
+    plan_move(test.arena, &test.plan, 0, 2);
+    test.plan.steps.at[2].before++;
+    VEC_PUSH(test.arena, test.plan.steps, test.plan.steps.at[2]);
+    assert_emits(
+        &test, "\t.gpu\r\n\t.org\t$F03000\r\n\tnot\tr1\r\n\tneg\tr0\r\n\tnot\tr2\r\n\tnot\tr2\r\n");
+}
+
+static void what_no_source_can_say_is_refused(void **state)
+{
+    Case test = begin(state, ORIGIN "\tjump\t(r1)\n\tnop\n\tmovei\t#1,r2\n");
+    plan_remove(&test.plan, 1);
+    const Assembly *planned = assemble_plan(test.arena, test.source->assembly, &test.plan);
+    Emitted emitted = emit_source(test.arena, test.source->assembly, &test.plan, planned);
+    assert_false(emitted.sound);
+    assert_int_equal(emitted.text.count, 0);
+}
+
+static void any_plan_of_an_awkward_source_is_written(void **state)
+{
+    enum { SEEDS = 200 };
+    Arena *lasting = &((Sandbox *)*state)->arena;
+    Files files = {.arena = lasting};
+    const Assembly *source =
+        assemble_file(lasting, &files, PROJECT_DIR "/tests/programs/emit/awkward.s");
+    unsigned written = 0;
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        Arena arena = {0};
+        Plan plan = shuffled_plan(&arena, source->program, seed, seed % 12);
+        const char *text = emit_and_check(&arena, source, &plan);
+        written += text != NULL;
+        if (!(seed % 12))
+            assert_string_equal(text, files.list.at[0]->bytes);
+        arena_free(&arena);
+    }
+    assert_true(written > SEEDS * 9 / 10);
+}
+
+static void assert_folder_round_trips(Sandbox *sandbox, const char *folder, const char *options)
+{
+    DIR *listing = opendir(folder);
+    unsigned count = 0;
+    assert_non_null(listing);
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        const char *path = arena_printf(&sandbox->arena, "%s/%s", folder, entry->d_name);
+        sandbox_write(sandbox, "in.s", sandbox_read(sandbox, path, NULL));
+        assert_int_equal(sandbox_run(sandbox, "%s --emit-source=out.s -fr -o a.bin in.s", options),
+                         0);
+        assert_int_equal(sandbox_run(sandbox, "-fr -o b.bin out.s"), 0);
+        size_t size, other;
+        const char *a = sandbox_read(sandbox, "a.bin", &size),
+                   *b = sandbox_read(sandbox, "b.bin", &other);
+        assert_int_equal(size, other);
+        assert_memory_equal(a, b, size);
+        count++;
+    }
+    closedir(listing);
+    assert_true(count > 10);
+}
+
+static void traps_round_trip(void **state)
+{
+    assert_folder_round_trips(*state, PROJECT_DIR "/tests/programs/traps", "--opt=2");
+}
+
+static void the_command_keeps_its_inputs(void **state)
+{
+    static const char included[] = "\tadd\tr1,r2\n\tadd\tr2,r3\n\tadd\tr4,r5\n\tadd\tr5,r6\n";
+    Sandbox *sandbox = *state;
+    sandbox_write(sandbox, "names.s", "LIMIT\t.equ\t3");
+    sandbox_write(sandbox, "body.inc", included);
+    sandbox_write(sandbox, "a.s", ORIGIN "\tinclude\t\"body.inc\"\n\tdc.w\tLIMIT\n");
+    assert_int_equal(sandbox_run(sandbox, "--emit-source=./body.inc names.s a.s"), 1);
+    assert_contains(sandbox->err, "it is one of the inputs");
+    assert_string_equal(sandbox_read(sandbox, "body.inc", NULL), included);
+
+    assert_int_equal(sandbox_run(sandbox, "--emit-source=b.s names.s a.s"), 0);
+    assert_contains(sandbox_read(sandbox, "b.s", NULL), "LIMIT\t.equ\t3\n\t.gpu\n");
+    assert_null(sandbox_read(sandbox, "names.o", NULL));
+    sandbox_write(sandbox, "bad.s", "\tnonsense\n");
+    assert_int_equal(sandbox_run(sandbox, "--emit-source=c.s bad.s"), 1);
+    assert_null(sandbox_read(sandbox, "c.s", NULL));
+    sandbox_write(sandbox, "empty.s", "");
+    assert_int_equal(sandbox_run(sandbox, "--emit-source=c.s empty.s"), 0);
+    assert_string_equal(sandbox_read(sandbox, "c.s", NULL), "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SANDBOX_TEST(moved_lines_keep_their_words),
+        SANDBOX_TEST(only_the_changed_call_is_written_out),
+        SANDBOX_TEST(an_instruction_goes_beside_a_call_not_into_it),
+        SANDBOX_TEST(invented_labels_leave_local_scopes_alone),
+        SANDBOX_TEST(a_moved_expression_means_what_it_meant),
+        SANDBOX_TEST(a_jr_never_aims_at_a_later_sum),
+        SANDBOX_TEST(hints_stay_or_follow_as_they_mean),
+        SANDBOX_TEST(line_ends_are_the_source_s),
+        SANDBOX_TEST(what_no_source_can_say_is_refused),
+        SANDBOX_TEST(any_plan_of_an_awkward_source_is_written),
+        SANDBOX_TEST(traps_round_trip),
+        SANDBOX_TEST(the_command_keeps_its_inputs),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
