@@ -61,8 +61,9 @@ typedef struct DiffJump {
 typedef struct Remnant {
     uint32_t item; /* after */
     Stall stall;
-    bool looping;       /* it is that of the loop's steady state */
-    bool frozen;        /* its instruction is in a Hold, whose id and reason these are */
+    bool looping;  /* it is that of the loop's steady state */
+    bool frozen;   /* its instruction is in a Hold, whose id and reason these are */
+    bool renaming; /* its hint gives a register to rename into, and is no promise about a pointer */
     const char *held;   /* the kind of reason */
     const char *reason; /* in words */
     const char *hint;   /* that would free it, as it is written after "jagas:"; or NULL */

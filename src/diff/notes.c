@@ -116,12 +116,16 @@ static void note_hold(Diff *diff, const Hold *hold)
     }
 }
 
-const char *view_hint_advice(Arena *arena, const char *hint)
+/* A promise holds to the end of its routine, so it is named once for the stalls that follow. */
+static bool repeats_hint(const Diff *diff, const Remnant *remnant)
 {
-    if (!strncmp(hint, "scratch", strlen("scratch")))
-        return "--opt=3 renames it if a register is free: '; jagas: scratch rN' says that one is";
-    return arena_printf(arena, "if it holds, '; jagas: %s' would free it%s", hint,
-                        strstr(hint, "local") ? " ('external' for main RAM)" : "");
+    const Cycles *cycles = diff->sides[AFTER].cycles;
+    uint32_t routine = cycles_routine_of(cycles, remnant->item);
+    for (const Remnant *other = remnant;
+         other != diff->remnants.at && cycles_routine_of(cycles, (--other)->item) == routine;)
+        if (other->hint && !strcmp(other->hint, remnant->hint))
+            return true;
+    return false;
 }
 
 static void note_remnant(Diff *diff, const Remnant *remnant)
@@ -131,7 +135,7 @@ static void note_remnant(Diff *diff, const Remnant *remnant)
     const Stall *stall = &remnant->stall;
     uint32_t row = after->lines[remnant->item].row;
     bool differs = diff_timing(diff, AFTER, remnant->item)->stalled < stall->cycles;
-    bool promising = remnant->hint && strcmp(remnant->held, "register-reuse") != 0;
+    bool promising = remnant->hint && !remnant->renaming && !repeats_hint(diff, remnant);
     const char *cause = stall_name((StallCause)stall->cause);
     if (stall->culprit != NO_INDEX)
         cause = arena_printf(arena, "%s of %s", cause,
@@ -143,7 +147,13 @@ static void note_remnant(Diff *diff, const Remnant *remnant)
                      remnant->frozen ? arena_printf(arena, "left as written [%s]", remnant->held)
                                      : remnant->reason));
     if (promising)
-        add(diff, row, NOTE_HINT, true, view_hint_advice(arena, remnant->hint));
+        add(diff, row, NOTE_HINT, true,
+            arena_printf(arena,
+                         "'; jagas: %s' %s free it%s. That must be true to the end of the routine.",
+                         remnant->hint, remnant->frozen ? "may" : "would",
+                         !remnant->frozen && strstr(remnant->hint, "local")
+                             ? " (or 'external', for main RAM)"
+                             : ""));
 }
 
 /* The changes of a row share a note. One that only serves the others has no figures. */

@@ -199,6 +199,7 @@ static void explain_window(Finder *finder, uint32_t node, const Window *window, 
                  arena_printf(arena, "%s could go between if a register were not reused",
                               name_cover(finder, &window->ops[cover], remnant)));
         remnant->hint = "scratch rN";
+        remnant->renaming = true;
     } else {
         conclude(remnant, "dependence",
                  window->culprit < 0 ? "all else must follow it" : "nothing may go between");

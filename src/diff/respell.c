@@ -127,7 +127,10 @@ static const char *carry_here(Draft *draft, const Journey *journey, const Token 
     if (items[label].kind != ITEM_LABEL)
         return "";
     label = draft->fates[label].heir;
-    if (placed[label].address == placed[journey->piece].address)
+    /* The assembler reads `*` before it inserts a nop. */
+    uint32_t start = journey->piece;
+    start -= start && placed[start - 1].inserted && !draft->pieces[start - 1].code;
+    if (placed[label].address == placed[start].address)
         return NULL;
     if (journey->step->insn.op != RISC_MOVEI)
         return "";

@@ -17,7 +17,7 @@ const char *view_title(Arena *arena, const Diff *diff)
         diff->level ? arena_printf(arena, ", both with --opt=%d", diff->level) : "");
 }
 
-/* How often each name occurs, in the order of their first appearance. */
+/* How often each name occurs, commonest first. */
 typedef struct Tally {
     const char *name;
     unsigned count;
@@ -27,15 +27,17 @@ typedef VEC(Tally) Tallies;
 
 static void tally(Arena *arena, Tallies *tallies, const char *name, unsigned count)
 {
+    uint32_t at = 0;
     if (!count)
         return;
-    VEC_EACH(Tally, entry, *tallies) {
-        if (!strcmp(entry->name, name)) {
-            entry->count += count;
-            return;
-        }
-    }
-    VEC_PUSH(arena, *tallies, (Tally){name, count});
+    while (at < tallies->count && strcmp(tallies->at[at].name, name) != 0)
+        at++;
+    if (at == tallies->count)
+        VEC_PUSH(arena, *tallies, (Tally){name, 0});
+    count += tallies->at[at].count;
+    for (; at && tallies->at[at - 1].count < count; at--)
+        tallies->at[at] = tallies->at[at - 1];
+    tallies->at[at] = (Tally){name, count};
 }
 
 static void remark_tallies(Arena *arena, Remarks *remarks, const char *heading, const char *lead,
@@ -70,7 +72,7 @@ static void remark_stalls(Arena *arena, const Diff *diff, Remarks *remarks)
     VEC_EACH(const Remnant, remnant, diff->remnants) {
         tally(arena, &reasons, remnant->held, remnant->stall.cycles);
         if (remnant->hint)
-            *(strcmp(remnant->held, "register-reuse") != 0 ? &promised : &reused) += 1;
+            *(remnant->renaming ? &reused : &promised) += 1;
     }
     remark_tallies(arena, remarks, "stalls", "cycles that stay, by what holds them: ", reasons);
     if (promised)
@@ -78,10 +80,14 @@ static void remark_stalls(Arena *arena, const Diff *diff, Remarks *remarks)
                  (Remark){"hints", arena_printf(arena, "a hint about a pointer may free %u stall%s",
                                                 promised, text_plural(promised))});
     if (reused)
-        VEC_PUSH(arena, *remarks,
-                 (Remark){"hints",
-                          arena_printf(arena, "a reused register holds %u stall%s; %s", reused,
-                                       text_plural(reused), view_hint_advice(arena, "scratch"))});
+        VEC_PUSH(
+            arena, *remarks,
+            (Remark){
+                "reuse",
+                arena_printf(
+                    arena,
+                    "renaming%s may free %u stall%s; '; jagas: scratch rN' gives it a register",
+                    diff->level < 3 ? ", which --opt=3 does," : "", reused, text_plural(reused))});
 }
 
 static void remark_optimizer(Arena *arena, const Diff *diff, Remarks *remarks)

@@ -44,6 +44,5 @@ const char *view_arrow(Arena *arena, double before, double after);
 /* "saves 2 cycles and 4 bytes", for cycles saved and bytes added; "" for neither. */
 const char *view_effect(Arena *arena, int64_t cycles, int64_t bytes);
 const char *view_loop_figures(Arena *arena, const DiffLoop *loop);
-const char *view_hint_advice(Arena *arena, const char *hint);
 
 #endif

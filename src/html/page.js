@@ -342,7 +342,7 @@ function describeTiming(place, line) {
 function describe(place) {
   const line = lineAt(place);
   if (!line) return [];
-  const facts = [`${line.context ?? line.file}, line ${line.line}`,
+  const facts = [`line ${line.line} of ${line.context ?? line.file}`,
                  `$${line.address.toString(16).toUpperCase()}`];
   if (isInstruction(line)) facts.push(describeTiming(place, line));
   const twin = lastSide ? data.lines[1 - place.side][line.partner] : null;

@@ -118,6 +118,8 @@ static void the_keyboard_reaches_everything(void **state)
     browser_press(browser, "ArrowUp");
     tab_to(browser, "schedule");
     browser_press(browser, "n");
+    assert_shows(browser, TEXT("#detail"), "(write-port)");
+    browser_press(browser, "n");
     assert_shows(browser, TEXT("#detail"), "(alu-result)");
     browser_press(browser, "Enter");
     assert_shows(browser, TEXT(".cell.current"), "add    r1,r2");

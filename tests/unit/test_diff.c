@@ -61,7 +61,7 @@ static void the_terminal_shows_both_sides(void **state)
     assert_contains(out, "| >  ");
     assert_contains(out, "\n<  ");
     assert_contains(out, "\n-  ");
-    assert_contains(out, "* fill-slot saves 1 cycle and 2 bytes");
+    assert_contains(out, "drop-nop saves 1 cycle and 2 bytes");
     assert_contains(out, "^ taken: ");
     assert_contains(out, "every change is confirmed");
     assert_lacks(out, "\033");
@@ -113,7 +113,7 @@ static void totals_are_the_lint_s(void **state)
     const char *diff = run_on(*state, "--diff --json", chains);
     assert_same_totals(*state, diff, "before", "--lint --json");
     assert_same_totals(*state, diff, "after", "--lint --json --opt");
-    assert_contains(diff, "\"rule\": \"fill-slot\", \"cycles_saved\": 1, \"bytes_added\": -2");
+    assert_contains(diff, "\"rule\": \"drop-nop\", \"cycles_saved\": 1, \"bytes_added\": -2");
 }
 
 static void assert_side_is_whole(const Diff *diff, int side)
@@ -209,7 +209,7 @@ static void the_hint_that_is_named_frees_the_stall(void **state)
 
 #define FILL(extra)                                                                                \
     "fill::\n.next:\tstore\tr0,(r1)\n" extra "\tsubq\t#1,r2\n\tjr\tne,.next\n\taddqt\t#4,"         \
-                                             "r1\n" LEAVE
+    "r1\n" LEAVE
 #define MIX "mix::\tmovei\t#fill,r9\n\tadd\tr1,r2\n\tneg\tr7\n\tadd\tr2,r3\n" LEAVE
 
 static void versions_are_matched_by_labels(void **state)

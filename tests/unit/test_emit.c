@@ -115,7 +115,7 @@ static void an_instruction_goes_beside_a_call_not_into_it(void **state)
 
 static void invented_labels_leave_local_scopes_alone(void **state)
 {
-    Case test = begin(state, ORIGIN "a:\tjr\tne,.x\n\tnop\n.x:\tjr\t.x\n\tnop\n\tneg\tr0\n"
+    Case test = begin(state, ORIGIN "a:\tjr\tne,.on\n\tnop\n.on:\tjr\t.on\n\tnop\n\tneg\tr0\n"
                                     "b:\tmovei\t#.jagas7,r1\n\tnot\tr1\n.jagas7:\tnot\tr2\n");
     Step *steps = test.plan.steps.at;
     steps[0].kind = steps[2].kind = STEP_TARGET;
@@ -123,7 +123,7 @@ static void invented_labels_leave_local_scopes_alone(void **state)
     steps[2].target = 6;
     plan_insert(test.arena, &test.plan, 4,
                 (Step){STEP_PADDING, 0, NO_INDEX, NO_INDEX, {.op = RISC_NOP}});
-    assert_emits(&test, ORIGIN "a:\tjr\tne,.jagas8\n\tnop\n.x:\tjr\tjagas9\n\tnop\n"
+    assert_emits(&test, ORIGIN "a:\tjr\tne,.jagas8\n\tnop\n.on:\tjr\tjagas9\n\tnop\n"
                                "\tdc.w\t$E400\t; padding\n.jagas8:\n\tneg\tr0\n"
                                "b:\tmovei\t#.jagas7,r1\njagas9\t.equ\t*\n\tnot\tr1\n"
                                ".jagas7:\tnot\tr2\n");
@@ -132,9 +132,9 @@ static void invented_labels_leave_local_scopes_alone(void **state)
 static void a_moved_expression_means_what_it_meant(void **state)
 {
     Case test = begin(state, ORIGIN "n\tset\t2\nx\t.equr\tr1\n"
-                                    "a:\tneg\tr0\n.l:\tneg\tr9\nn\tset\t4\n"
+                                    "a:\tneg\tr0\n.at:\tneg\tr9\nn\tset\t4\n"
                                     "\t.equrundef x\nx\t.equr\tr2\n"
-                                    "b:\tmovei\t#.l+n,x\n.l:\tmoveq\t#n,x\n\tmovei\t#*+2,r3\n");
+                                    "b:\tmovei\t#.at+n,x\n.at:\tmoveq\t#n,x\n\tmovei\t#*+2,r3\n");
     for (uint32_t step = 2; step < 5; step++)
         plan_move(test.arena, &test.plan, step, step - 2);
     const char *text = emit_and_check(test.arena, test.source->assembly, &test.plan);
@@ -145,7 +145,7 @@ static void a_moved_expression_means_what_it_meant(void **state)
 
 static void a_jr_never_aims_at_a_later_sum(void **state)
 {
-    Case test = begin(state, ORIGIN "\tneg\tr0\n\tjr\t*+6\n\tnop\n\tnot\tr1\n\tnot\tr2\n");
+    Case test = begin(state, ORIGIN "\tneg\tr0\n\tjr\t*+4\n\tnop\n\tnot\tr1\n\tnot\tr2\n");
     plan_move(test.arena, &test.plan, 1, 0);
     assert_emits(&test, ORIGIN "\tjr\t.jagas1\n\tneg\tr0\n\tnop\n\tnot\tr1\n.jagas1:\n\tnot\tr2\n");
 }
@@ -166,10 +166,10 @@ static void line_ends_are_the_source_s(void **state)
     Case test = begin(
         state, "\xEF\xBB\xBF\t.gpu\r\n\t.org\t$F03000\r\n\tneg\tr0\r\n\tnot\tr1\r\n\tnot\tr2");
     plan_move(test.arena, &test.plan, 0, 2);
-    test.plan.steps.at[2].before++;
-    VEC_PUSH(test.arena, test.plan.steps, test.plan.steps.at[2]);
+    VEC_PUSH(test.arena, test.plan.steps, test.plan.steps.at[0]);
+    test.plan.steps.at[3].before = test.plan.source->blocks.at[0].end;
     assert_emits(
-        &test, "\t.gpu\r\n\t.org\t$F03000\r\n\tnot\tr1\r\n\tneg\tr0\r\n\tnot\tr2\r\n\tnot\tr2\r\n");
+        &test, "\t.gpu\r\n\t.org\t$F03000\r\n\tnot\tr1\r\n\tneg\tr0\r\n\tnot\tr2\r\n\tnot\tr1\r\n");
 }
 
 static void what_no_source_can_say_is_refused(void **state)
