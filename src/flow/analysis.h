@@ -30,12 +30,16 @@ typedef struct Work {
     bool links; /* a jump that leaves the address after its slot in a register */
 } Work;
 
+enum { DEPARTURES = 7 };
+
 typedef struct ChipFacts {
-    FlowState outside;    /* the pointers that registers may hold when unseen code jumps in */
-    Value ambient[32];    /* the pointers ever written to a register of that number */
-    uint16_t heap_traits; /* the TRAITS_CONTROL of what was stored at unknown addresses */
-    uint32_t enabled;     /* the enable bits certainly stored */
-    bool may_enable;      /* any may have been */
+    Value departed[64]
+                  [DEPARTURES]; /* some that have left in each register: again changes nothing */
+    FlowState outside;          /* the pointers that registers may hold when unseen code jumps in */
+    Value ambient[32];          /* the pointers ever written to a register of that number */
+    uint16_t heap_traits;       /* the TRAITS_CONTROL of what was stored at unknown addresses */
+    uint32_t enabled;           /* the enable bits certainly stored */
+    bool may_enable;            /* any may have been */
 } ChipFacts;
 
 typedef struct Analysis {

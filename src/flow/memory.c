@@ -73,30 +73,31 @@ void memory_seed(Analysis *analysis)
     }
 }
 
-/* Whether a pointer of unknown bounds started in the same run of data as an address. */
-static bool same_table(const Analysis *analysis, Value pointer, uint32_t address)
+/* The addresses from where a pointer of unknown bounds started to the end of that run of data. */
+static Value table_of(const Analysis *analysis, Value pointer)
 {
     PlaceSet places = places_list(analysis, pointer.places);
-    if (places.count != 1 || pointer.traits & TRAIT_SURMISED)
-        return false;
-    uint32_t site = places.sites[0];
-    uint32_t there =
-        sites_offset(analysis, site, (int64_t)address - site_at(analysis, site)->address);
-    while (there != NO_INDEX && site < there && !sites_is_code(analysis, site))
-        site++;
-    return site == there;
+    if (value_is_narrow(pointer) || places.count != 1 || pointer.traits & TRAIT_SURMISED)
+        return (Value){.low = 1, .high = 0};
+    uint32_t first = places.sites[0], last = first;
+    uint32_t end = sites_end(analysis, site_at(analysis, first)->block);
+    while (last < end && !sites_is_code(analysis, last))
+        last++;
+    return (Value){.low = site_at(analysis, first)->address,
+                   .high = site_at(analysis, last)->address};
 }
 
 Value memory_load(Analysis *analysis, Chip chip, const Access *access)
 {
     Value address = access->address, loaded = places_surmise(value_unknown());
+    Value table = table_of(analysis, address);
     loaded.traits |= analysis->chips[chip].heap_traits;
     VEC_EACH(const Cell, cell, analysis->cells) {
         if (!overlaps(address, cell->address, cell->address + 4))
             continue;
         if (value_is_exact(address) || !cell->hearsay)
             loaded.traits |= cell->value.traits & TRAITS_CONTROL;
-        if (value_is_narrow(address) || same_table(analysis, address, cell->address))
+        if (value_is_narrow(address) || overlaps(table, cell->address, cell->address + 1))
             loaded.places = places_union(analysis, loaded.places, cell->value.places);
     }
     return loaded;

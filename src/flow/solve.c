@@ -9,8 +9,6 @@ enum {
 
 static bool absorb(Analysis *analysis, Value *into, Value value, bool widen)
 {
-    if (value_equal(*into, value))
-        return false;
     Value both = places_join(analysis, *into, value, widen);
     bool changed = !value_equal(both, *into);
     *into = both;
@@ -30,7 +28,8 @@ static void flow_to(Analysis *analysis, uint32_t site, const FlowState *state)
     bool widen = work->visits >= WIDEN_AFTER;
     bool changed = absorb(analysis, &into->mtxc, state->mtxc, widen);
     for (int n = 0; n < 64; n++)
-        changed |= absorb(analysis, &into->regs[n], state->regs[n], widen);
+        if (!value_plainly_covers(&into->regs[n], &state->regs[n]))
+            changed |= absorb(analysis, &into->regs[n], state->regs[n], widen);
     uint8_t bank = into->bank == state->bank ? into->bank : BANK_EITHER;
     changed |= bank != into->bank || (state->modes & ~into->modes);
     into->bank = bank;
@@ -59,9 +58,14 @@ static void leave(Analysis *analysis, Chip chip, const FlowState *state)
     FlowState *outside = &analysis->chips[chip].outside;
     for (int n = 0; n < 64; n++) {
         Value value = state->regs[n];
+        Value *last = &analysis->chips[chip].departed[n][(value.places + value.low) % DEPARTURES];
+        if (value_equal(*last, value) && value.high)
+            continue;
+        *last = value;
         if (!(value.traits & TRAIT_SURMISED))
             pointers_escape(analysis, value);
-        if (value.places != outside->regs[n].places)
+        if (places_union(analysis, value.places, outside->regs[n].places) !=
+            outside->regs[n].places)
             value.places = untargeted(analysis, value.places);
         analysis->unsettled |= absorb(analysis, &outside->regs[n], places_surmise(value), false);
     }

@@ -177,12 +177,14 @@ static void assign(Analysis *analysis, FlowState *state, uint32_t site, Value va
 void step_interrupt(Analysis *analysis, FlowState *state, Chip chip)
 {
     RegSet changed = regset_in_bank(analysis->flow->interrupts[chip].writes, state->bank);
-    for (int n = 0; changed && state->modes & MODE_MAIN && n < 64; n++)
-        if (changed >> n & 1) {
-            Value written = places_surmise(value_unknown());
-            written.adjust = state->regs[n].adjust;
+    if (!changed || !(state->modes & MODE_MAIN))
+        return;
+    Value written = places_surmise(value_unknown());
+    for (int n = 0; n < 64; n++) {
+        written.adjust = state->regs[n].adjust;
+        if (changed >> n & 1 && !value_plainly_covers(&state->regs[n], &written))
             state->regs[n] = places_join(analysis, state->regs[n], written, false);
-        }
+    }
 }
 
 bool step_site(Analysis *analysis, FlowState *state, uint32_t site)

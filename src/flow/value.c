@@ -47,13 +47,6 @@ Value value_number(Chip chip, uint32_t number)
     return settle(chip, (Value){.low = number, .high = number, .traits = TRAIT_SURMISED});
 }
 
-bool value_equal(Value a, Value b)
-{
-    return a.low == b.low && a.high == b.high && a.zeros == b.zeros && a.ones == b.ones &&
-           a.places == b.places && a.traits == b.traits && a.region == b.region &&
-           a.adjust == b.adjust;
-}
-
 /* Paths through shared routines mix in values that no run has, so a jump counts as computed from
  * an opaque base only if it is on every path. */
 static int8_t join_adjust(int8_t a, int8_t b)

@@ -2,6 +2,8 @@
 #ifndef JAGAS_FLOW_VALUE_H
 #define JAGAS_FLOW_VALUE_H
 
+#include <string.h>
+
 #include "isa/risc.h"
 
 /* Plain RAM that a pointer was in, and is taken to stay in as it is stepped or indexed. */
@@ -56,7 +58,25 @@ static inline bool value_is_narrow(Value value)
     return value.high - value.low <= 0x2000;
 }
 
-bool value_equal(Value a, Value b);
+static inline bool value_equal(Value a, Value b)
+{
+    _Static_assert(sizeof a == 24, "a Value is compared as bytes, so it has no padding");
+    return memcmp((const uint8_t *)&a, (const uint8_t *)&b, sizeof a) == 0;
+}
+
+/* A quick test that joining b leaves a as it is. It may say no when that is so. */
+static inline bool value_plainly_covers(const Value *a, const Value *b)
+{
+    if (value_equal(*a, *b))
+        return true;
+    uint32_t gained =
+        (b->traits & ~a->traits & TRAITS_SOME_PATH) | (a->traits & ~b->traits & ~TRAITS_SOME_PATH);
+    return !(a->low | ~a->high | a->zeros | a->ones | a->region | gained |
+             (a->traits & TRAIT_NO_ENABLE)) &&
+           (a->adjust == b->adjust || !a->adjust) && (!b->places || a->places == b->places) &&
+           !((a->traits | b->traits) & TRAIT_OFFSET && a->traits & TRAIT_SURMISED);
+}
+
 /* Covers both, places aside. With `widen`, bounds that would grow past a's are given up. */
 Value value_join(Value a, Value b, bool widen);
 /* The result of an instruction of UNIT_ALU, places aside. For a quick form `s` is ignored. */
