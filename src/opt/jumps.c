@@ -119,35 +119,72 @@ static bool jump_to_next(Code *code, uint32_t index)
     return true;
 }
 
-void jumps_straighten(Code *code)
+/* A jump to a test that is usually taken, as when a routine returns to the bottom of a loop: the
+ * test and its piece move in front of the jump, which is left for the other path. */
+static bool test_before_jump(Code *code, uint32_t index)
 {
-    static const struct {
-        Rule rule;
-        bool (*apply)(Code *code, uint32_t index);
-    } rewrites[] = {{RULE_JUMP_OVER_JUMP, jump_over_jump},
-                    {RULE_JUMP_TO_JUMP, jump_to_jump},
-                    {RULE_JUMP_TO_NEXT, jump_to_next}};
+    const Piece *piece = code_piece(code, index);
+    uint32_t to = piece_taken(piece)->to;
+    const Piece *test = code_piece(code, to);
+    Op jump = piece->ops.at[piece_jump(piece)];
+    if (piece_falls(piece) || piece->stops || test->kind != PIECE_OPEN || test->entry ||
+        test->stops || test->in.count != 1 || test->block != piece->block || !piece_fall(test) ||
+        !piece_taken(test) || piece_taken(test)->weight < 2 * piece_fall(test)->weight ||
+        jump.changes ||
+        (!piece_has_empty_slot(piece) && piece->ops.at[piece->ops.count - 1].writes & jump.reads))
+        return false;
+    VEC_EACH(const Op, op, test->ops)
+        if (op->writes & jump.reads)
+            return false;
+    Edge fall = test->out.at[0], taken = test->out.at[1];
+    uint32_t rest = code_add_piece(code, index);
+    Piece *upper = code_piece(code, index), *lower = code_piece(code, to);
+    code_remove_op(upper, piece_jump(upper));
+    VEC_EACH(const Op, op, lower->ops)
+        VEC_PUSH(code->arena, upper->ops, *op);
+    upper->polls |= lower->polls;
+    upper->out.at[0] = taken;
+    code_add_edge(code, index, rest, false, fall.weight);
+    lower->ops.count = 0;
+    lower->out.count = 1;
+    lower->weight = code_piece(code, rest)->weight = fall.weight;
+    code_insert_op(code, code_piece(code, rest), 0, jump);
+    code_add_edge(code, rest, to, true, fall.weight);
+    code_place_after(code, rest, index);
+    return true;
+}
+
+/* Each of these is a gain wherever it fits. */
+static void apply_everywhere(Code *code, Rule rule, bool (*apply)(Code *code, uint32_t index))
+{
     Snapshot before = {0};
     snapshot_take(&before, code);
-    for (size_t i = 0; i < COUNT_OF(rewrites); i++) {
-        for (uint32_t index = 0; code_allows(code, rewrites[i].rule) && index < code->pieces.count;
-             index++) {
-            const Piece *piece = code_piece(code, index);
-            if (piece->kind != PIECE_OPEN || !piece_taken(piece))
-                continue;
-            uint32_t site = piece->ops.at[piece_jump(piece)].site;
-            uint64_t cost = code->cost, weight = piece_taken(piece)->weight;
-            uint32_t size = layout_total(code);
-            if (!rewrites[i].apply(code, index))
-                continue;
-            if (code_refresh(code)) {
-                code_note(code, rewrites[i].rule, site, cost, weight,
-                          (int32_t)(layout_total(code) - size));
-                snapshot_take(&before, code);
-            } else {
-                snapshot_restore(&before, code);
-            }
+    for (uint32_t index = 0; code_allows(code, rule) && index < code->pieces.count; index++) {
+        const Piece *piece = code_piece(code, index);
+        if (piece->kind != PIECE_OPEN || !piece_taken(piece))
+            continue;
+        uint32_t site = piece->ops.at[piece_jump(piece)].site, size = layout_total(code);
+        uint64_t cost = code->cost, weight = piece_taken(piece)->weight;
+        if (!apply(code, index))
+            continue;
+        if (code_refresh(code)) {
+            code_note(code, rule, site, cost, weight, (int32_t)(layout_total(code) - size));
+            snapshot_take(&before, code);
+        } else {
+            snapshot_restore(&before, code);
         }
     }
     snapshot_free(&before);
+}
+
+void jumps_straighten(Code *code)
+{
+    apply_everywhere(code, RULE_JUMP_OVER_JUMP, jump_over_jump);
+    apply_everywhere(code, RULE_JUMP_TO_JUMP, jump_to_jump);
+    apply_everywhere(code, RULE_JUMP_TO_NEXT, jump_to_next);
+}
+
+void jumps_advance_tests(Code *code)
+{
+    apply_everywhere(code, RULE_TEST_BEFORE_JUMP, test_before_jump);
 }

@@ -37,8 +37,10 @@ static void restore_quick_steps(Code *code, const Snapshot *before)
 static IndexList schedule(Code *code, uint64_t budget)
 {
     Snapshot before = {0};
-    if (code->options->level > 1)
+    if (code->options->level > 1) {
+        jumps_advance_tests(code);
         landings_add(code);
+    }
     code_take_order_as_given(code);
     code_refresh(code);
     snapshot_take(&before, code);

@@ -30,6 +30,8 @@ bool peephole_apply(Code *code, Place place);
 /* jumps.c */
 bool jumps_exchange(Code *code, Place place);
 void jumps_straighten(Code *code);
+/* This one takes loops apart, so it comes after the rewrites of level 3. */
+void jumps_advance_tests(Code *code);
 /* The opposite condition, or CONDITION_ALWAYS if it has none. */
 unsigned jumps_opposite(unsigned condition);
 

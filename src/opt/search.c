@@ -13,10 +13,11 @@
 enum {
     WINDOW_OPS = 96,
     MOST_EMPHASIS = 8,
-    FULL_EFFORT = 160, /* work for each unit of demand, when the budget allows */
-    RUN_EFFORT = 40,   /* the same, for one cooling */
+    COLD_EFFORT = 150, /* work for each unit of demand, when the budget allows */
+    HOT_EFFORT = 600,  /* the same, in a window with a busy loop */
+    RUN_EFFORT = 150,  /* the same, for one cooling */
     MOVE_OVERHEAD = 6, /* work that any attempt counts as */
-    HOTTEST = 110,     /* temperatures, in 256ths of a cycle */
+    HOTTEST = 85,      /* temperatures, in 256ths of a cycle */
     COOLEST = 24,
 };
 
@@ -253,18 +254,21 @@ void search_schedule(Code *code, uint64_t budget)
     uint64_t total = 0;
     VEC_EACH(const Piece, piece, code->pieces)
         total += demand(piece);
-    uint64_t most = FULL_EFFORT;
-    uint64_t sixteenths =
-        total && budget * 16 / total < most * 16 ? budget * 16 / total : most * 16;
+
     for (uint32_t block = 0; block < code->flow->program->blocks.count; block++) {
         const IndexList *pieces = &code->spans[block].pieces;
         for (uint32_t first = 0; first < pieces->count; first = search.window.end) {
             uint64_t demanded = 0;
             search.window = (Window){block, first, window_end(code, pieces, first)};
-            for (uint32_t i = first; i < search.window.end; i++)
+            bool hot = false;
+            for (uint32_t i = first; i < search.window.end; i++) {
                 demanded += demand(code_piece(code, pieces->at[i]));
-            if (demanded)
-                search_window(&search, demanded, demanded * sixteenths / 16);
+                hot |= emphasis(code_piece(code, pieces->at[i])) > 2;
+            }
+            uint64_t enough = demanded * (hot ? HOT_EFFORT : COLD_EFFORT);
+            uint64_t share = demanded ? budget * demanded / total : 0;
+            if (share)
+                search_window(&search, demanded, share < enough ? share : enough);
         }
     }
     snapshot_free(&search.best);
