@@ -107,6 +107,7 @@ static void put_loops(Json *json, const Diff *diff)
         for (int side = BEFORE; side < SIDES; side++)
             put_loop_side(json, side, loop->sides[side]);
         json_integer(json, "unrolled", loop->unrolled);
+        json_string(json, "fate", loop->fate);
         json_bool(json, "slower", diff_loop_slower(loop));
         json_end_object(json);
     }

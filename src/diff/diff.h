@@ -51,6 +51,9 @@ typedef struct DiffLoop {
     const TimedLoop *sides[SIDES]; /* either may be NULL */
     uint32_t routine;
     uint32_t unrolled; /* iterations before that one iteration after stands for */
+    /* Why its two figures cannot be compared: "new", "gone", "merged" into another loop, or
+     * "inlined" when it now holds the routines that it called; else NULL. */
+    const char *fate;
 } DiffLoop;
 
 typedef struct DiffJump {

@@ -38,7 +38,7 @@ const char *view_loop_figures(Arena *arena, const DiffLoop *loop)
 {
     const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
     if (!old || !new)
-        return arena_printf(arena, "%s; %s", old ? "gone" : "new",
+        return arena_printf(arena, "%s; %s", loop->fate,
                             report_loop_figures(arena, old ? old : new));
     if (old == new)
         return report_loop_figures(arena, old);
@@ -49,6 +49,9 @@ const char *view_loop_figures(Arena *arena, const DiffLoop *loop)
     if (old->fastest < old->cycles || new->fastest < new->cycles)
         words = arena_printf(arena, "%s; quickest path %s", words,
                              view_arrow(arena, old->fastest, new->fastest / loop->unrolled));
+    if (loop->fate)
+        words =
+            arena_printf(arena, "%s; the routines it called are now inlined, and counted", words);
     if (loop->unrolled > 1)
         words = arena_printf(arena, "%s; unrolled %u times", words, (unsigned)loop->unrolled);
     else if (old->trips && new->trips)

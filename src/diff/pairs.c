@@ -73,6 +73,26 @@ static uint32_t unrolling(const Diff *diff, const TimedLoop *old, const TimedLoo
     return commonest;
 }
 
+/* Whether most of it still runs in some loop. */
+static bool is_merged(const Diff *diff, const TimedLoop *old)
+{
+    uint32_t looping = 0;
+    VEC_EACH(const TimedInsn, insn, old->path) {
+        uint32_t partner = diff->sides[BEFORE].lines[insn->item].partner;
+        uint32_t loop = partner == NO_INDEX ? NO_INDEX : loop_of(&diff->sides[AFTER], partner);
+        looping += loop != NO_INDEX;
+    }
+    return 2 * looping > old->path.count;
+}
+
+static const char *fate_of(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
+{
+    if (!old || !new)
+        return !old ? "new" : is_merged(diff, old) ? "merged" : "gone";
+    /* The figure of a loop leaves out what it calls, so it grows when that is written into it. */
+    return old->calls && !new->calls ? "inlined" : NULL;
+}
+
 static void add_loop(Diff *diff, const TimedLoop *old, const TimedLoop *new)
 {
     int side = old ? BEFORE : AFTER;
@@ -80,7 +100,8 @@ static void add_loop(Diff *diff, const TimedLoop *old, const TimedLoop *new)
     DiffLoop loop = {.name = new &&new->name && !diff->optimized ? new->name : either->name,
                      .sides = {old, new},
                      .routine = routine_of(diff, side, either->head),
-                     .unrolled = old &&new ? unrolling(diff, old, new) : 1};
+                     .unrolled = old &&new ? unrolling(diff, old, new) : 1,
+                     .fate = fate_of(diff, old, new)};
     if (!loop.name)
         loop.name = arena_printf(diff->arena, "$%06X",
                                  (unsigned)diff->sides[side].items[either->head].address);
@@ -148,7 +169,7 @@ bool diff_routine_slower(const DiffRoutine *routine)
 bool diff_loop_slower(const DiffLoop *loop)
 {
     const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
-    if (!old || !new || new->cycles <= old->cycles * loop->unrolled)
+    if (loop->fate || new->cycles <= old->cycles * loop->unrolled)
         return false;
     return !old->trips || !new->trips || new->cycles *new->trips > old->cycles * old->trips;
 }

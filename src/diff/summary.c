@@ -180,10 +180,11 @@ static void print_loop(const View *view, const DiffLoop *loop)
 {
     Arena *arena = view->diff->arena;
     const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
-    const char *name = arena_printf(arena, "- loop %s%s", loop->name,
-                                    !old   ? " (new)"
-                                    : !new ? " (gone)"
-                                           : "");
+    const char *name = arena_printf(arena, "- loop %s", loop->name);
+    if (loop->fate)
+        name = arena_printf(arena, "%s (%s)", name, loop->fate);
+    else if (loop->unrolled > 1)
+        name = arena_printf(arena, "%s (unrolled %u)", name, (unsigned)loop->unrolled);
     old = old ? old : new;
     new = new ? new : old;
     print_figures(view, name,
@@ -231,7 +232,9 @@ void view_summary(const View *view)
     text_begin_paint(&view->text, PAINT_DIM);
     view_wrap(view, 2, "",
               arena_printf(diff->arena, "Each instruction counts once, with no jump taken%s.%s",
-                           diff->loops.count ? "; a loop is one iteration" : "",
+                           diff->loops.count
+                               ? "; a loop is one iteration of the source, without its calls"
+                               : "",
                            before->estimate | after->estimate ? " ~ marks an estimate." : ""));
     text_end_paint(&view->text);
     fputc('\n', view->text.out);

@@ -205,9 +205,7 @@ static void put_path(Json *json, const TimedLoop *loop)
 static const char *loop_cycles(Arena *arena, const DiffLoop *loop)
 {
     const TimedLoop *old = loop->sides[BEFORE], *new = loop->sides[AFTER];
-    return !old   ? "new"
-           : !new ? "gone"
-                  : view_arrow(arena, old->cycles, new->cycles / loop->unrolled);
+    return loop->fate ? loop->fate : view_arrow(arena, old->cycles, new->cycles / loop->unrolled);
 }
 
 static void put_loops(Page *page)

@@ -223,7 +223,7 @@ static void versions_are_matched_by_labels(void **state)
     static const char edited[] =
         ORIGIN FILL("") "mix::\tmovei\t#fill,r8\n\tneg\tr7\n\tadd\tr1,r2\n" LEAVE "more::\n" LEAVE;
     const char *out = run_on(sandbox, "--diff --against=old.s --werror", edited);
-    assert_contains(out, "1 moved, 1 rewritten, 2 added, 1 dropped");
+    assert_contains(out, "2 added, 1 moved, 1 rewritten, 1 dropped");
     assert_contains(out, "(1 routine unchanged)");
     assert_contains(run_on(sandbox, "--diff --against=old.s --json", edited), "\"before\": null");
 }
@@ -240,6 +240,18 @@ static void a_slower_version_fails_werror(void **state)
     assert_int_equal(sandbox_run(sandbox, "--diff --against=a.s --werror old.s"), 0);
     /* The optimizer drops the nops again. */
     assert_int_equal(sandbox_run(sandbox, "--diff --against=old.s --werror --opt a.s"), 0);
+}
+
+static void a_loop_is_not_slower_for_inlining_a_call(void **state)
+{
+#define WORK "\tadd\tr5,r6\n\tadd\tr6,r7\n\tadd\tr7,r8\n\tadd\tr8,r9\n\tadd\tr9,r5\n\tadd\tr5,r6\n"
+    sandbox_write(
+        *state, "old.s",
+        ORIGIN FILL("\tmovei\t#.back,r27\n\tjr\twork\n\tnop\n.back:\n") "work:\n" WORK
+                                                                        "\tjump\t(r27)\n\tnop\n");
+    assert_contains(run_on(*state, "--diff --against=old.s", ORIGIN FILL(WORK)),
+                    "loop .next (inlined)");
+    assert_lacks(((Sandbox *)*state)->err, "slower-loop");
 }
 
 static void faults_are_reported(void **state)
@@ -312,6 +324,7 @@ int main(void)
         SANDBOX_TEST(the_hint_that_is_named_frees_the_stall),
         SANDBOX_TEST(versions_are_matched_by_labels),
         SANDBOX_TEST(a_slower_version_fails_werror),
+        SANDBOX_TEST(a_loop_is_not_slower_for_inlining_a_call),
         SANDBOX_TEST(faults_are_reported),
         SANDBOX_TEST(the_graph_has_each_kind_of_edge),
         SANDBOX_TEST(a_label_picks_part_of_the_graph),
