@@ -11,6 +11,7 @@
 enum {
     LONGEST_ARM = 8,
     LOOK_AHEAD = 64,     /* instructions beyond twice those of the other program */
+    FAR_AHEAD = 1024,    /* and beyond that, while no ending fits */
     EVENT_COST = 1000,   /* of an event without a partner, in instructions without one */
     TURN_COST = 3,       /* which the instructions of a turn outweigh */
     STRANGER_COST = 100, /* of ending at jumps of different origins */
@@ -160,13 +161,12 @@ static bool same_question(Proof *proof, const Run *runs)
 /* Whether the two jumps test one count at different turns of a loop. */
 static bool turns_apart(Proof *proof, const Run *runs)
 {
-    Term old = runs[OLD].end.tested, new = runs[NEW].end.tested;
+    Term old = runs[OLD].end.tested, now = runs[NEW].end.tested;
     LinearPart a, b;
     uint32_t x, y;
-    return old != NO_TERM && new != NO_TERM &&term_is_affine(&proof->terms, old, &a, &x) &&
-           term_is_affine(&proof->terms, new, &b, &y) &&
-           a.scale == b.scale &&x != y &&term_node(&proof->terms, a.atom)->likeness ==
-               term_node(&proof->terms, b.atom)->likeness;
+    return term_is_affine(&proof->terms, old, &a, &x) &&
+           term_is_affine(&proof->terms, now, &b, &y) && a.scale == b.scale && x != y &&
+           term_node(&proof->terms, a.atom)->likeness == term_node(&proof->terms, b.atom)->likeness;
 }
 
 static int32_t ending_cost(Proof *proof, const Run *runs)
@@ -194,8 +194,8 @@ static void look_ahead(Proof *proof, Run *runs, Side side)
     unmatched += tally(proof, run, 0);
     int32_t least = 2 * unmatched + ending_cost(proof, runs);
     uint32_t horizon = 2 * other->trace.count + LOOK_AHEAD, counted = run->trace.count;
-    while (least > 0 && counted < horizon && run->ordered <= other->ordered &&
-           pass_branch(proof, run)) {
+    while (least > 0 && counted < (least < STRANGER_COST ? horizon : horizon + FAR_AHEAD) &&
+           run->ordered <= other->ordered && pass_branch(proof, run)) {
         unmatched += tally(proof, run, counted);
         counted = run->trace.count;
         int32_t cost = 2 * unmatched + ending_cost(proof, runs);
@@ -247,10 +247,12 @@ void check_run_segment(Proof *proof, Node *node)
         run->side = side;
         run->position = node->position[side];
         run->scratch = node->scratch;
-        run->tested = NO_TERM;
+
         run->trace.count = run->events.count = run->ordered = 0;
         for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
             run->slots[slot] = node->variables[side * SLOT_COUNT + slot].start;
+        if (node->tested[side] && node->variables[side * SLOT_COUNT + SLOT_TESTED].step)
+            check_test(&proof->terms, run->slots, run->slots[SLOT_TESTED]);
         run_to_end(proof, run);
     }
     node->strays = 0;

@@ -30,9 +30,9 @@ static bool same_item(const Item *a, const Item *b)
 
 static bool is_unchanged(const Proof *proof)
 {
-    const Code *old = &proof->code[OLD], *new = &proof->code[NEW];
+    const Code *old = &proof->code[OLD], *now = &proof->code[NEW];
     for (uint32_t n = 0; n < old->program->blocks.count; n++) {
-        const Block *a = &old->program->blocks.at[n], *b = &new->program->blocks.at[n];
+        const Block *a = &old->program->blocks.at[n], *b = &now->program->blocks.at[n];
         if (a->size != b->size || (a->bytes && memcmp(a->bytes, b->bytes, a->size) != 0))
             return false;
     }
@@ -40,9 +40,9 @@ static bool is_unchanged(const Proof *proof)
         const Item *item = &old->items[n];
         uint32_t image = old->about[n].image;
         if (item->kind == ITEM_INSN)
-            image = check_item_at(new, old->about[n].position);
-        if (image != NO_INDEX && (!same_item(item, &new->items[image]) ||
-                                  (item->relocated && new->about[image].source != n)))
+            image = check_item_at(now, old->about[n].position);
+        if (image != NO_INDEX && (!same_item(item, &now->items[image]) ||
+                                  (item->relocated && now->about[image].source != n)))
             return false;
     }
     return true;

@@ -109,15 +109,21 @@ static Term opaque(Terms *terms, uint32_t name, Term a, Term b, Term c)
     return term_make(terms, TERM_OPAQUE, name, a, b, c);
 }
 
+void check_test(Terms *terms, Term slots[SLOT_COUNT], Term value)
+{
+    slots[SLOT_TESTED] = value;
+    slots[SLOT_Z] = term_binary(terms, TERM_ZERO, value, NO_TERM);
+    slots[SLOT_N] = term_bit(terms, value, 31);
+}
+
 static void set_flags(Terms *terms, Term *slots, RiscSets sets, Computed computed)
 {
     if (sets == SETS_DISPUTED) { /* the code must be right whether they are kept or loaded */
         for (int flag = SLOT_Z; flag <= SLOT_N; flag++)
             slots[flag] = opaque(terms, OPAQUE_DISPUTED, slots[flag], computed.value, NO_TERM);
     } else if (sets != SETS_KEPT) {
-        slots[SLOT_Z] = term_binary(terms, TERM_ZERO, computed.value, NO_TERM);
+        check_test(terms, slots, computed.value);
         slots[SLOT_C] = computed.carry;
-        slots[SLOT_N] = term_bit(terms, computed.value, 31);
     }
 }
 

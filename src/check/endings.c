@@ -20,10 +20,10 @@ static void leave(Proof *proof)
 static void same_target(Proof *proof, int index)
 {
     const Run *runs = proof->node->runs;
-    Term old = runs[OLD].end.targets[index], new = runs[NEW].end.targets[index];
-    check_add_goal(proof, old, new, runs[OLD].end.item, "target");
+    Term old = runs[OLD].end.targets[index], now = runs[NEW].end.targets[index];
+    check_add_goal(proof, old, now, runs[OLD].end.item, "target");
     if (old != NO_TERM)
-        check_use(proof, old, new, PLACE_JUMPED_TO, 0);
+        check_use(proof, old, now, PLACE_JUMPED_TO, 0);
 }
 
 static bool decode_next(const Code *code, uint32_t *position, RiscInsn *insn)
@@ -48,14 +48,14 @@ static bool code_follows(const Code *code, uint32_t position)
 
 /* Instructions issue until the store is served, so those up to the first that does anything stay.
  */
-static bool same_shadow(const Proof *proof, const Executed *store, uint32_t old, uint32_t new)
+static bool same_shadow(const Proof *proof, const Executed *store, uint32_t old, uint32_t now)
 {
     uint32_t shadow = risc_is_indexed(store->insn) ? INDEXED_STOP_SHADOW : STOP_SHADOW;
-    if (old == NO_INDEX || new == NO_INDEX)
-        return old == new;
+    if (old == NO_INDEX || now == NO_INDEX)
+        return old == now;
     RiscInsn a, b;
     for (uint32_t n = 0; n < shadow && decode_next(&proof->code[OLD], &old, &a); n++) {
-        if (!decode_next(&proof->code[NEW], &new, &b) || !check_same_form(a, b))
+        if (!decode_next(&proof->code[NEW], &now, &b) || !check_same_form(a, b))
             return false;
         if (a.op != RISC_NOP && !risc_is_indexed(store->insn))
             break;
@@ -66,20 +66,20 @@ static bool same_shadow(const Proof *proof, const Executed *store, uint32_t old,
 static void pair_stops(Proof *proof)
 {
     Node *node = proof->node;
-    const Run *old = &node->runs[OLD], *new = &node->runs[NEW];
+    const Run *old = &node->runs[OLD], *now = &node->runs[NEW];
     const Executed *store = last_step(old);
     check_settle_loads(proof);
-    bool same = store->in_slot == last_step(new)->in_slot;
+    bool same = store->in_slot == last_step(now)->in_slot;
     if (same && store->in_slot)
-        same = check_same_form(store[-1].insn, last_step(new)[-1].insn) &&
-               same_shadow(proof, store, old->end.next[true], new->end.next[true]);
+        same = check_same_form(store[-1].insn, last_step(now)[-1].insn) &&
+               same_shadow(proof, store, old->end.next[true], now->end.next[true]);
     if (!store->in_slot || risc_flags_read(store[-1].insn))
-        same = same && same_shadow(proof, store, old->position, new->position);
+        same = same && same_shadow(proof, store, old->position, now->position);
     if (!same)
         check_fail(node, store->item, "the instructions behind a stop have changed");
     /* The processor may be started again where it stopped. */
     else if (!store->in_slot && code_follows(&proof->code[OLD], old->position))
-        check_add_entry(proof, old->position, new->position, false);
+        check_add_entry(proof, old->position, now->position, false);
 }
 
 static void pair_block_ends(Proof *proof)
@@ -87,12 +87,12 @@ static void pair_block_ends(Proof *proof)
     const Run *runs = proof->node->runs;
     uint32_t item = runs[OLD].end.item;
     const Block *old = check_block_of(&proof->code[OLD], item);
-    const Block *new = check_block_of(&proof->code[NEW], runs[NEW].end.item);
+    const Block *now = check_block_of(&proof->code[NEW], runs[NEW].end.item);
     bool same =
         proof->code[OLD].items[item].block == proof->code[NEW].items[runs[NEW].end.item].block;
     VEC_EACH(Block, next, proof->code[OLD].program->blocks)
         if (old->has_origin && next->has_origin && next->address == old->address + old->size)
-            same &= old->size == new->size;
+            same &= old->size == now->size;
     if (!same)
         check_fail(proof->node, item, "the code runs off its end into another place");
     leave(proof);
@@ -101,11 +101,11 @@ static void pair_block_ends(Proof *proof)
 static void pair_obscure_jumps(Proof *proof)
 {
     const Run *runs = proof->node->runs;
-    const Ending *old = &runs[OLD].end, *new = &runs[NEW].end;
-    if (!check_same_form(old->jump, new->jump) ||
+    const Ending *old = &runs[OLD].end, *now = &runs[NEW].end;
+    if (!check_same_form(old->jump, now->jump) ||
         !check_same_form(last_step(&runs[OLD])->insn, last_step(&runs[NEW])->insn))
         check_fail(proof->node, old->item, "a jump without a sound delay slot has changed");
-    check_add_goal(proof, old->condition, new->condition, old->item, "condition");
+    check_add_goal(proof, old->condition, now->condition, old->item, "condition");
     for (int n = 0; n < END_TARGETS; n++)
         same_target(proof, n);
     leave(proof);
@@ -134,16 +134,16 @@ static bool only_counts(Proof *proof, Term condition)
     return rest != condition && term_kind(&proof->terms, rest) == TERM_CONSTANT;
 }
 
-static void add_edge(Proof *proof, bool old, bool new, bool one_sided)
+static void add_edge(Proof *proof, bool old, bool now, bool one_sided)
 {
     Node *node = proof->node;
     Edge *edge = &node->edges[node->edge_count];
     edge->to = NULL;
     edge->taken[OLD] = old;
-    edge->taken[NEW] = new;
+    edge->taken[NEW] = now;
     edge->one_sided = one_sided;
     bool leaves = node->runs[OLD].end.next[old] == NO_INDEX;
-    if (leaves != (node->runs[NEW].end.next[new] == NO_INDEX)) {
+    if (leaves != (node->runs[NEW].end.next[now] == NO_INDEX)) {
         check_fail(node, node->runs[OLD].end.item, "only one of the two jumps has a known target");
         return;
     }
@@ -157,7 +157,7 @@ static void add_edge(Proof *proof, bool old, bool new, bool one_sided)
 static void pair_branches(Proof *proof)
 {
     const Run *runs = proof->node->runs;
-    const Ending *old = &runs[OLD].end, *new = &runs[NEW].end;
+    const Ending *old = &runs[OLD].end, *now = &runs[NEW].end;
     int a = check_outcome(proof, &runs[OLD]), b = check_outcome(proof, &runs[NEW]);
     if (a >= 0 && b >= 0) {
         add_edge(proof, a, b, false);
@@ -165,13 +165,13 @@ static void pair_branches(Proof *proof)
     }
     /* A loop whose last turn is peeled decides what the source has yet to. */
     if ((a >= 0 || b >= 0) && only_counts(proof, old->condition) &&
-        only_counts(proof, new->condition)) {
+        only_counts(proof, now->condition)) {
         for (int taken = 0; taken < 2; taken++)
             add_edge(proof, a < 0 ? taken : a, b < 0 ? taken : b, true);
         return;
     }
-    bool opposed = are_opposed(old->jump, new->jump);
-    Term condition = opposed ? term_not(&proof->terms, new->condition) : new->condition;
+    bool opposed = are_opposed(old->jump, now->jump);
+    Term condition = opposed ? term_not(&proof->terms, now->condition) : now->condition;
     check_add_goal(proof, old->condition, condition, old->item, "condition");
     for (int taken = 0; taken < 2; taken++)
         if (a != !taken && b != !(taken ^ opposed))

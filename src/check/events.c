@@ -7,41 +7,41 @@ void check_fail(Node *node, uint32_t item, const char *reason)
         node->failure = (Refusal){item, reason};
 }
 
-void check_add_goal(Proof *proof, Term old, Term new, uint32_t item, const char *what)
+void check_add_goal(Proof *proof, Term old, Term now, uint32_t item, const char *what)
 {
-    if (old == new)
+    if (old == now)
         return;
-    if (old == NO_TERM || new == NO_TERM)
+    if (old == NO_TERM || now == NO_TERM)
         check_fail(proof->node, item, "an instruction that must stay has changed");
     else
-        VEC_PUSH(proof->round, proof->node->goals, (Goal){old, new, item, what});
+        VEC_PUSH(proof->round, proof->node->goals, (Goal){old, now, item, what});
 }
 
-static void same_flags(Proof *proof, const Term *old, const Term *new, uint32_t item)
+static void same_flags(Proof *proof, const Term *old, const Term *now, uint32_t item)
 {
     for (int flag = SLOT_Z; flag <= SLOT_N; flag++)
-        check_add_goal(proof, old[flag], new[flag], item, "flags");
+        check_add_goal(proof, old[flag], now[flag], item, "flags");
 }
 
-void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch, uint32_t item)
+void check_leave(Proof *proof, const Term *old, const Term *now, RegSet scratch, uint32_t item)
 {
     World *world = &proof->worlds[proof->space.chip];
 
     for (int n = 0; n < REGISTER_COUNT; n++) {
         if (scratch >> n & 1)
             continue;
-        check_add_goal(proof, old[n], new[n], item, "registers where control leaves");
-        check_use(proof, old[n], new[n], PLACE_ESCAPES, 0);
+        check_add_goal(proof, old[n], now[n], item, "registers where control leaves");
+        check_use(proof, old[n], now[n], PLACE_ESCAPES, 0);
         uint8_t control = check_bounds(proof, old[n]).control;
         if (control && !check_resumes(proof))
             world->control_at_exits[n] |= control | REACH_SURMISED;
     }
-    same_flags(proof, old, new, item);
-    check_add_goal(proof, old[SLOT_REMAIN], new[SLOT_REMAIN], item, "remainder");
+    same_flags(proof, old, now, item);
+    check_add_goal(proof, old[SLOT_REMAIN], now[SLOT_REMAIN], item, "remainder");
     if (world->keeps_top)
-        check_add_goal(proof, old[SLOT_TOP], new[SLOT_TOP], item, "accumulator");
+        check_add_goal(proof, old[SLOT_TOP], now[SLOT_TOP], item, "accumulator");
     if (world->keeps_hidata)
-        check_add_goal(proof, old[SLOT_HIDATA], new[SLOT_HIDATA], item, "HIDATA");
+        check_add_goal(proof, old[SLOT_HIDATA], now[SLOT_HIDATA], item, "HIDATA");
 }
 
 static bool is_private_code(const Code *code, const Spot *spot)
@@ -59,22 +59,22 @@ static bool holds_private_code(Proof *proof, Term term)
     return bounds.only_spots;
 }
 
-static void stop(Proof *proof, const Event *old, const Event *new, uint32_t item)
+static void stop(Proof *proof, const Event *old, const Event *now, uint32_t item)
 {
     for (int n = 0; n < REGISTER_COUNT; n++) {
-        Term a = old->state[n], b = new->state[n];
+        Term a = old->state[n], b = now->state[n];
         if (!(old->scratch >> n & 1) &&
             !(holds_private_code(proof, a) && check_bounds(proof, b).only_spots))
             check_add_goal(proof, a, b, item, "registers at the stop");
     }
-    same_flags(proof, old->state, new->state, item);
+    same_flags(proof, old->state, now->state, item);
 }
 
-static void pair_hidden_state(Proof *proof, const Event *old, const Event *new,
+static void pair_hidden_state(Proof *proof, const Event *old, const Event *now,
                               const Executed *step)
 {
     unsigned reads = old->kind == EVENT_CONTROL_LOAD ? step->reach : 0;
-    const Term *a = old->state, *b = new->state;
+    const Term *a = old->state, *b = now->state;
     if (reads & REACH_FLAGS)
         same_flags(proof, a, b, step->item);
     if (reads & REACH_DIVIDE)
@@ -82,22 +82,22 @@ static void pair_hidden_state(Proof *proof, const Event *old, const Event *new,
     if ((reads & REACH_HIDATA && proof->space.chip == CHIP_GPU) || step->insn.op == RISC_STOREP)
         check_add_goal(proof, a[SLOT_HIDATA], b[SLOT_HIDATA], step->item, "HIDATA");
     if (old->may_stop)
-        stop(proof, old, new, step->item);
+        stop(proof, old, now, step->item);
 }
 
-static void pair_access(Proof *proof, const Event *old, const Event *new, const Executed *step)
+static void pair_access(Proof *proof, const Event *old, const Event *now, const Executed *step)
 {
-    check_add_goal(proof, old->address, new->address, step->item, "address");
-    check_add_goal(proof, old->data, new->data, step->item, "stored value");
+    check_add_goal(proof, old->address, now->address, step->item, "address");
+    check_add_goal(proof, old->data, now->data, step->item, "stored value");
     PlaceUse use = old->kind == EVENT_STORE ? PLACE_WRITTEN : PLACE_READ;
-    check_use(proof, old->address, new->address, use, risc_info(step->insn)->width);
+    check_use(proof, old->address, now->address, use, risc_info(step->insn)->width);
     if (old->state)
-        pair_hidden_state(proof, old, new, step);
+        pair_hidden_state(proof, old, now, step);
 }
 
-static bool alike(const Event *old, const Executed *a, const Event *new, const Executed *b)
+static bool alike(const Event *old, const Executed *a, const Event *now, const Executed *b)
 {
-    if (old->kind != new->kind || !old->state != !new->state)
+    if (old->kind != now->kind || !old->state != !now->state)
         return false;
     switch (old->kind) {
     case EVENT_STORE:
@@ -107,26 +107,26 @@ static bool alike(const Event *old, const Executed *a, const Event *new, const E
     case EVENT_MMULT:
         return a->insn.src == b->insn.src;
     case EVENT_SHARED:
-        return old->touched == new->touched;
+        return old->touched == now->touched;
     default:
         return check_same_form(a->insn, b->insn);
     }
 }
 
-static void pair(Proof *proof, const Event *old, const Event *new, const Executed *step)
+static void pair(Proof *proof, const Event *old, const Event *now, const Executed *step)
 {
     if (old->data != NO_TERM)
-        check_use(proof, old->data, new->data, PLACE_ESCAPES, 0);
+        check_use(proof, old->data, now->data, PLACE_ESCAPES, 0);
     if (old->kind == EVENT_STORE || old->kind == EVENT_CONTROL_LOAD) {
-        pair_access(proof, old, new, step);
+        pair_access(proof, old, now, step);
     } else if (old->kind == EVENT_SHARED) {
-        check_add_goal(proof, old->data, new->data, step->item, "value for an interrupt handler");
+        check_add_goal(proof, old->data, now->data, step->item, "value for an interrupt handler");
     } else if (old->kind == EVENT_MMULT) {
         for (int n = 0; n < REGISTER_COUNT; n++)
             if (old->touched >> n & 1)
-                check_add_goal(proof, old->state[n], new->state[n], step->item, "mmult operands");
+                check_add_goal(proof, old->state[n], now->state[n], step->item, "mmult operands");
     } else if (old->state) {
-        check_leave(proof, old->state, new->state, 0, step->item);
+        check_leave(proof, old->state, now->state, 0, step->item);
     }
 }
 
@@ -152,13 +152,13 @@ static void fail_at(Proof *proof, const Run *run, const Event *event)
 
 void check_pair_events(Proof *proof)
 {
-    Run *old = &proof->node->runs[OLD], *new = &proof->node->runs[NEW];
-    uint32_t a = next_ordered(old, 0), b = next_ordered(new, 0);
-    for (; a < old->events.count && b < new->events.count;
-         a = next_ordered(old, a + 1), b = next_ordered(new, b + 1)) {
-        Event *x = &old->events.at[a], *y = &new->events.at[b];
+    Run *old = &proof->node->runs[OLD], *now = &proof->node->runs[NEW];
+    uint32_t a = next_ordered(old, 0), b = next_ordered(now, 0);
+    for (; a < old->events.count && b < now->events.count;
+         a = next_ordered(old, a + 1), b = next_ordered(now, b + 1)) {
+        Event *x = &old->events.at[a], *y = &now->events.at[b];
         const Executed *step = &old->trace.at[x->step];
-        if (!alike(x, step, y, &new->trace.at[y->step]))
+        if (!alike(x, step, y, &now->trace.at[y->step]))
             break;
         x->partner = NO_TERM;
         y->partner = term_leaf(&proof->terms, TERM_LOCAL, SIDES * a + OLD);
@@ -166,6 +166,6 @@ void check_pair_events(Proof *proof)
     }
     if (a < old->events.count)
         fail_at(proof, old, &old->events.at[a]);
-    else if (b < new->events.count)
-        fail_at(proof, new, &new->events.at[b]);
+    else if (b < now->events.count)
+        fail_at(proof, now, &now->events.at[b]);
 }

@@ -150,8 +150,7 @@ static void run_registers(Proof *proof, Run *run, RiscInsn insn)
             check_use_distance(proof, &a, &b);
     }
     check_compute(&proof->terms, run->slots, insn);
-    if (risc_info(insn)->sets != SETS_KEPT)
-        run->tested = run->slots[SLOT_SUM];
+
     if (insn.op == RISC_SUB)
         run->slots[insn.dst] = fold_distance(proof, run, run->slots[insn.dst]);
 }
@@ -246,7 +245,8 @@ static bool run_jump(Proof *proof, Run *run, uint32_t item, RiscInsn insn)
     const Code *code = &proof->code[run->side];
     begin(proof, run, item, insn, false);
     Executed jump = *latest(run);
-    run->end = (Ending){.kind = END_BRANCH, .item = item, .jump = insn, .tested = run->tested};
+    run->end =
+        (Ending){.kind = END_BRANCH, .item = item, .jump = insn, .tested = run->slots[SLOT_TESTED]};
     run->end.condition = check_condition(&proof->terms, run->slots, insn);
     run->end.targets[0] = target_of(proof, run, &jump);
     uint32_t slot_item = next_item(code, run);

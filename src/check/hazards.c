@@ -4,12 +4,16 @@
  * bounded from below: a cycle an instruction, three for a movei, two more for a taken jump. A
  * hazard is forgiven only where the source runs the very same instructions up to it. The names are
  * those of the lint; jagas(7) gives the sources. */
+#include <string.h>
+
 #include "check/proof.h"
 
 enum {
     DIVIDE_CYCLES = 16,      /* up to the request of its write */
     INDEXED_LOAD_CYCLES = 3, /* until it is served */
     JUMP_CYCLES = 2,
+    SHADOW = 2, /* instructions until a control register has its value */
+    INDEXED_SHADOW = 4,
     NEIGHBOURS = 4, /* instructions over which a pattern without a pending result extends */
     WINDOW = 40,    /* instructions of a source's hazard that must stay as they are */
     FOREVER = 1 << 20,
@@ -31,12 +35,20 @@ typedef struct Visit {
     uint32_t walk, cycles[2]; /* the soonest arrival, by whether the programs were the same */
 } Visit;
 
+typedef enum {
+    SEEK_HAZARDS, /* in the new code */
+    SEEK_SHADOW,  /* the instructions after a control store of the source */
+    SEEK_STALLS,  /* the hazards of the source that the instruction may hold off by a stall */
+} Seek;
+
 typedef struct Search {
     Proof *proof;
     Side side;
     const Executed *first;
     bool interrupts;
-    uint32_t shadow; /* instructions that must be the same in any case */
+    Seek seek;
+    bool *collides; /* by source item: the new code keeps its waw-adjacent */
+    bool any_collides;
     const char *found;
     bool found_late; /* it lies beyond a window that is the same */
     uint32_t walk;
@@ -76,6 +88,12 @@ static uint32_t pending_cycles(const Executed *step)
     return step->external ? FOREVER : risc_is_indexed(step->insn) ? INDEXED_LOAD_CYCLES : 1;
 }
 
+static bool collide(const Executed *first, RiscInsn next)
+{
+    return (unit_of(first) == UNIT_ALU || unit_of(first) == UNIT_MMULT) &&
+           overwrites(next, risc_writes(first->insn));
+}
+
 static const char *slot_hazard(const Search *search, RiscInsn slot)
 {
     if (slot.op == RISC_MOVEI)
@@ -113,8 +131,7 @@ static const char *neighbour_hazard(const Search *search, const Cursor *cursor, 
     if (adjacent && (first->insn.op == RISC_IMULTN || first->insn.op == RISC_IMACN) &&
         next.op != RISC_IMACN && next.op != RISC_RESMAC)
         return "mac-sequence";
-    if (adjacent && (unit_of(first) == UNIT_ALU || unit_of(first) == UNIT_MMULT) &&
-        overwrites(next, risc_writes(first->insn)))
+    if (adjacent && collide(first, next))
         return "waw-adjacent";
     if (next.op == RISC_DIV && unit_of(first) == UNIT_LOAD && first->reach & REACH_DIVIDE &&
         cursor->cycles <= pending_cycles(first) && cursor->cycles <= INDEXED_LOAD_CYCLES)
@@ -181,14 +198,27 @@ static void pass_time(const Search *search, Cursor *cursor, uint32_t cycles)
     cursor->pending &= cursor->cycles <= pending_cycles(search->first);
 }
 
+/* Whether the watched instruction's write can land as this one wants to issue, or be waited for. */
+static bool may_stall(const Search *search, const Cursor *cursor, const Executed *next)
+{
+    RegSet result = risc_writes(search->first->insn);
+    return result &&
+           (cursor->between == 1 || (cursor->pending && waits_for(next->insn) & result) ||
+            (risc_is_indexed(search->first->insn) && cursor->between <= INDEXED_LOAD_CYCLES));
+}
+
 static void advance(Search *search, Cursor *cursor, const Executed *next)
 {
     Side other_side = !search->side;
     const Run *other = &cursor->node->runs[other_side];
     cursor->same = cursor->same && cursor->at[other_side] < other->trace.count &&
                    check_same_form(other->trace.at[cursor->at[other_side]++].insn, next->insn);
-    if (search->shadow) {
+    if (search->seek == SEEK_SHADOW) {
         report(search, cursor, "flags-store");
+    } else if (search->seek == SEEK_STALLS) {
+        if (search->collides[cursor->previous->item] && collide(cursor->previous, next->insn) &&
+            unit_of(next) == UNIT_MOVE && may_stall(search, cursor, next))
+            report(search, cursor, "waw-adjacent");
     } else {
         report(search, cursor, neighbour_hazard(search, cursor, next->insn));
         if (cursor->pending)
@@ -205,8 +235,8 @@ static void advance(Search *search, Cursor *cursor, const Executed *next)
 
 static bool is_over(const Search *search, const Cursor *cursor)
 {
-    if (search->shadow)
-        return cursor->between >= search->shadow;
+    if (search->seek == SEEK_SHADOW)
+        return cursor->between >= (risc_is_indexed(search->first->insn) ? INDEXED_SHADOW : SHADOW);
     return !cursor->pending && cursor->between >= NEIGHBOURS - 1;
 }
 
@@ -227,7 +257,7 @@ static bool is_news(Search *search, const Cursor *cursor)
 
 static void leave(Search *search, const Cursor *cursor)
 {
-    if (cursor->pending && search->first->insn.op != RISC_STOREP)
+    if (search->seek == SEEK_HAZARDS && cursor->pending && search->first->insn.op != RISC_STOREP)
         report(search, cursor, "waw-pending, in code that cannot be seen");
 }
 
@@ -304,11 +334,14 @@ static void refuse(Proof *proof, uint32_t item, const char *hazard)
 
 static void watch(Search *search, const Node *node, uint32_t step)
 {
-    search->shadow = 0;
+    search->seek = SEEK_HAZARDS;
     walk(search, NEW, node, step, NO_INDEX);
     uint32_t twin = search->found ? twin_of(search->proof, node, NEW, step) : NO_INDEX;
-    if (twin != NO_INDEX)
+    if (twin != NO_INDEX) {
+        if (unit_of(search->first) == UNIT_ALU && strcmp(search->found, "waw-adjacent") == 0)
+            search->any_collides = search->collides[node->runs[OLD].trace.at[twin].item] = true;
         walk(search, NEW, node, step, twin);
+    }
     const char *hazard = search->found;
     uint32_t item = search->proof->code[NEW].about[search->first->item].near;
     if (hazard && search->found_late) {
@@ -323,7 +356,7 @@ static void watch(Search *search, const Node *node, uint32_t step)
 static void watch_control_store(Search *search, const Node *node, uint32_t step)
 {
     const Executed *store = &node->runs[OLD].trace.at[step];
-    search->shadow = risc_is_indexed(store->insn) ? 4 : 2;
+    search->seek = SEEK_SHADOW;
     walk(search, OLD, node, step, twin_of(search->proof, node, OLD, step));
     if (search->found)
         check_refuse(search->proof, store->item,
@@ -364,15 +397,15 @@ static bool follows_external_read(const Run *run, uint32_t store)
 
 static void watch_external_stores(Proof *proof, const Node *node)
 {
-    const Run *old = &node->runs[OLD], *new = &node->runs[NEW];
+    const Run *old = &node->runs[OLD], *now = &node->runs[NEW];
     uint32_t b = 0;
     for (uint32_t a = 0; a < old->trace.count; a++) {
         if (unit_of(&old->trace.at[a]) != UNIT_STORE)
             continue;
-        while (b < new->trace.count && unit_of(&new->trace.at[b]) != UNIT_STORE)
+        while (b < now->trace.count && unit_of(&now->trace.at[b]) != UNIT_STORE)
             b++;
-        if (b < new->trace.count && old->trace.at[a].external &&follows_external_read(old, a) &&
-            !follows_external_read(new, b) && !node->carried.count)
+        if (b < now->trace.count && old->trace.at[a].external && follows_external_read(old, a) &&
+            !follows_external_read(now, b) && !node->carried.count)
             refuse(proof, old->trace.at[a].item, "dsp-external-write");
         b++;
     }
@@ -395,10 +428,32 @@ static void search_node(Search *search, const Node *node)
         watch_external_stores(proof, node);
 }
 
+/* A move that is stalled misses the ALU's write, so what comes before such a pair stays too. */
+static void watch_stalls(Search *search, const Node *node)
+{
+    search->seek = SEEK_STALLS;
+    for (uint32_t step = 0; step < node->runs[OLD].trace.count; step++) {
+        walk(search, OLD, node, step, NO_INDEX);
+        if (search->found)
+            walk(search, OLD, node, step, twin_of(search->proof, node, OLD, step));
+        if (search->found && !search->found_late)
+            refuse(search->proof, search->first->item, "waw-adjacent, which a stall held off");
+    }
+}
+
+static bool is_searchable(const Proof *proof, const Node *node)
+{
+    return node->reached && !node->failure.reason && !check_exhausted(proof);
+}
+
 void check_hazards(Proof *proof)
 {
     Search search = {.proof = proof, .visits = ARENA_NEW(proof->round, Visit, proof->nodes.count)};
+    search.collides = ARENA_NEW(proof->round, bool, proof->code[OLD].program->items.count);
     VEC_EACH(Node *, node, proof->nodes)
-        if ((*node)->reached && !(*node)->failure.reason && !check_exhausted(proof))
+        if (is_searchable(proof, *node))
             search_node(&search, *node);
+    VEC_EACH(Node *, node, proof->nodes)
+        if (search.any_collides && is_searchable(proof, *node))
+            watch_stalls(&search, *node);
 }

@@ -7,15 +7,15 @@ enum { PHRASE_BYTES = 8, REF_BYTES = 4 };
 
 typedef struct Layout {
     Proof *proof;
-    Code *old, *new;
+    Code *old, *now;
     const Block *block, *new_block;
 } Layout;
 
 int32_t check_shift_of(const Proof *proof, uint32_t item)
 {
-    const Code *old = &proof->code[OLD], *new = &proof->code[NEW];
+    const Code *old = &proof->code[OLD], *now = &proof->code[NEW];
     uint32_t image = old->about[item].image;
-    return (int32_t)(new->items[image].address - check_block_of(new, image)->address -
+    return (int32_t)(now->items[image].address - check_block_of(now, image)->address -
                      (old->items[item].address - check_block_of(old, item)->address));
 }
 
@@ -42,11 +42,11 @@ static bool must_have_image(const Item *item)
     return item->kind != ITEM_INSN && (item->kind != ITEM_LABEL || item->name);
 }
 
-static bool is_image(const Item *old, const Item *new)
+static bool is_image(const Item *old, const Item *now)
 {
-    if (old->kind != new->kind || old->block != new->block || !old->name != !new->name)
+    if (old->kind != now->kind || old->block != now->block || !old->name != !now->name)
         return false;
-    return !old->name || strcmp(old->name, new->name) == 0;
+    return !old->name || strcmp(old->name, now->name) == 0;
 }
 
 static bool find_images(const Layout *layout)
@@ -54,9 +54,9 @@ static bool find_images(const Layout *layout)
     Code *old = layout->old;
     uint32_t next = layout->block->first;
     for (uint32_t item = layout->new_block->first; item < layout->new_block->end; item++) {
-        uint32_t source = layout->new->about[item].source;
-        if (layout->new->items[item].kind == ITEM_INSN || source == NO_INDEX ||
-            !is_image(&old->items[source], &layout->new->items[item]))
+        uint32_t source = layout->now->about[item].source;
+        if (layout->now->items[item].kind == ITEM_INSN || source == NO_INDEX ||
+            !is_image(&old->items[source], &layout->now->items[item]))
             continue;
         if (must_have_image(&old->items[source])) {
             if (source < next)
@@ -84,13 +84,13 @@ static bool depends_on_label(const Program *program, uint32_t item, uint32_t off
 static bool same_data(const Layout *layout, uint32_t index)
 {
     const Item *old = &layout->old->items[index];
-    const Item *new = &layout->new->items[layout->old->about[index].image];
-    if (old->size != new->size)
+    const Item *now = &layout->now->items[layout->old->about[index].image];
+    if (old->size != now->size)
         return false;
     if (!layout->block->bytes || old->relocated)
         return true;
     const uint8_t *a = layout->block->bytes + (old->address - layout->block->address);
-    const uint8_t *b = layout->new_block->bytes + (new->address - layout->new_block->address);
+    const uint8_t *b = layout->new_block->bytes + (now->address - layout->new_block->address);
     for (uint32_t at = 0; at < old->size; at++)
         if (a[at] != b[at] && !depends_on_label(layout->old->program, index, at))
             return false;
@@ -102,10 +102,10 @@ static void check_data(const Layout *layout, uint32_t index)
 {
     Proof *proof = layout->proof;
     const Item *items = layout->old->items;
-    const Item *new = &layout->new->items[layout->old->about[index].image];
+    const Item *now = &layout->now->items[layout->old->about[index].image];
     if (!same_data(layout, index))
         check_refuse(proof, index, "data has changed");
-    if ((new->address - items[index].address) % PHRASE_BYTES)
+    if ((now->address - items[index].address) % PHRASE_BYTES)
         check_refuse(proof, index, "data has lost its alignment");
     for (uint32_t item = index; item-- > layout->block->first;) {
         const Item *above = &items[item];
@@ -123,8 +123,8 @@ static void check_data(const Layout *layout, uint32_t index)
 static void check_label(const Layout *layout, uint32_t index)
 {
     const Item *old = &layout->old->items[index];
-    const Item *new = &layout->new->items[layout->old->about[index].image];
-    if (layout->proof->options->level == 1 && new->address != old->address)
+    const Item *now = &layout->now->items[layout->old->about[index].image];
+    if (layout->proof->options->level == 1 && now->address != old->address)
         check_refuse(layout->proof, index, "a label has moved");
 }
 
@@ -145,10 +145,10 @@ static uint32_t room_of(const Layout *layout)
 
 static void check_size(const Layout *layout)
 {
-    const Block *block = layout->block, *new = layout->new_block;
-    if (new->size > room_of(layout))
+    const Block *block = layout->block, *now = layout->new_block;
+    if (now->size > room_of(layout))
         check_refuse(layout->proof, block->end, "the code has grown past its limit");
-    if (block->followed && (new->size - block->size) % PHRASE_BYTES)
+    if (block->followed && (now->size - block->size) % PHRASE_BYTES)
         check_refuse(layout->proof, block->end, "what follows the code has lost its alignment");
 }
 
@@ -156,10 +156,10 @@ static void check_size(const Layout *layout)
 static bool stays_in_place(const Layout *layout, uint32_t index)
 {
     const Item *item = &layout->old->items[index];
-    uint32_t position = check_position_in(layout->new, layout->new_block, item->address);
+    uint32_t position = check_position_in(layout->now, layout->new_block, item->address);
     RiscInsn insn;
     return position != NO_INDEX &&
-           check_decode(layout->new, check_item_at(layout->new, position), position, &insn) &&
+           check_decode(layout->now, check_item_at(layout->now, position), position, &insn) &&
            check_same_form(insn, item->insn);
 }
 
@@ -174,18 +174,18 @@ static uint32_t next_instruction(const Code *code, uint32_t item)
 static void check_copy(const Layout *layout, uint32_t index)
 {
     Code *old = layout->old;
-    const Code *new = layout->new;
-    uint32_t source = new->about[index].source;
+    const Code *now = layout->now;
+    uint32_t source = now->about[index].source;
     if (source == NO_INDEX || old->items[source].kind != ITEM_INSN)
         return;
-    const Item *original = &old->items[source], *copy = &new->items[index];
+    const Item *original = &old->items[source], *copy = &now->items[index];
 
     if (!original->frozen)
         return;
     uint32_t follower = next_instruction(old, source);
     if (!check_same_form(original->insn, copy->insn) ||
         (old->items[follower].kind == ITEM_INSN && old->items[follower].frozen &&
-         new->about[next_instruction(new, index)].source != follower))
+         now->about[next_instruction(now, index)].source != follower))
         check_refuse(layout->proof, source, "frozen code has changed");
     old->about[source].image = index;
 }
@@ -196,7 +196,7 @@ static void check_block(const Layout *layout)
     bool external = block->has_origin && !chip_in_ram(block->chip, block->address);
     check_size(layout);
     for (uint32_t item = layout->new_block->first; item < layout->new_block->end; item++)
-        if (layout->new->items[item].kind == ITEM_INSN)
+        if (layout->now->items[item].kind == ITEM_INSN)
             check_copy(layout, item);
     for (uint32_t index = block->first; index < block->end; index++) {
         const Item *item = &layout->old->items[index];
@@ -215,15 +215,15 @@ static void check_block(const Layout *layout)
 /* An operand's value is compared where it is used; nothing compares one in data or 68000 code. */
 static void check_difference(Proof *proof, const Ref *ref)
 {
-    const Code *old = &proof->code[OLD], *new = &proof->code[NEW];
+    const Code *old = &proof->code[OLD], *now = &proof->code[NEW];
     uint32_t label = old->about[ref->label].image, base = old->about[ref->base].image;
     if (label == NO_INDEX || base == NO_INDEX)
         return;
     uint32_t change =
         (uint32_t)(check_shift_of(proof, ref->label) - check_shift_of(proof, ref->base));
     if (is_block_size(old, ref)) {
-        const Block *block = check_block_of(new, label);
-        if (!is_empty_until(new, base, block->first) || !is_empty_until(new, label, block->end))
+        const Block *block = check_block_of(now, label);
+        if (!is_empty_until(now, base, block->first) || !is_empty_until(now, label, block->end))
             check_refuse(proof, ref->label, "the size of the code no longer covers all of it");
         else if (change % PHRASE_BYTES)
             check_refuse(proof, ref->label, "the size of the code changes by part of a phrase");
@@ -251,9 +251,9 @@ static bool same_origin(const Block *a, const Block *b)
 
 static Layout layout_of(Proof *proof, uint32_t block)
 {
-    Code *old = &proof->code[OLD], *new = &proof->code[NEW];
-    return (Layout){proof, old, new, &old->program->blocks.at[block],
-                    &new->program->blocks.at[block]};
+    Code *old = &proof->code[OLD], *now = &proof->code[NEW];
+    return (Layout){proof, old, now, &old->program->blocks.at[block],
+                    &now->program->blocks.at[block]};
 }
 
 bool check_layout(Proof *proof)

@@ -129,67 +129,90 @@ static void collect(Pairing *pairing, Arena *arena, Side side)
     }
 }
 
-static bool plainly_elsewhere(const Pairing *pairing, const Load *old, const Load *new)
+static bool plainly_elsewhere(const Pairing *pairing, const Load *old, const Load *now)
 {
     Terms *terms = &pairing->proof->terms;
     uint32_t distance;
-    return term_is_constant(terms, term_add(terms, old->address, UINT32_MAX, new->address),
+    return term_is_constant(terms, term_add(terms, old->address, UINT32_MAX, now->address),
                             &distance) &&
            distance != 0;
 }
 
-static bool same_source(const Pairing *pairing, const Load *old, const Load *new, bool exactly)
+static bool same_source(const Pairing *pairing, const Load *old, const Load *now, bool exactly)
 {
-    if (new->partner || old->width != new->width || (!old->event && !new->event))
+    if (now->partner || old->width != now->width || (!old->event && !now->event))
         return false;
     if (exactly)
-        return old->carried.item == new->carried.item && !plainly_elsewhere(pairing, old, new);
+        return old->carried.item == now->carried.item && !plainly_elsewhere(pairing, old, now);
     /* Equal loads in two arms of a branch may have become one. */
     const Item *items = pairing->proof->code[OLD].items;
-    return check_same_form(items[old->carried.item].insn, items[new->carried.item].insn);
+    return check_same_form(items[old->carried.item].insn, items[now->carried.item].insn);
 }
 
-/* First come, first paired; but where the new code has more copies than the source, those whose
- * value nothing wants are the speculated ones. */
+static int unpaired_copies(const Loads *loads, uint32_t item)
+{
+    int count = 0;
+    for (const Load *load = loads->at; load < loads->at + loads->count; load++)
+        count += !load->partner && load->carried.item == item;
+    return count;
+}
+
+static bool is_surplus(const Pairing *pairing, const Load *now)
+{
+    return unpaired_copies(&pairing->loads[NEW], now->carried.item) >
+           unpaired_copies(&pairing->loads[OLD], now->carried.item);
+}
+
+/* A copy whose value nothing wants can wait, unless a later one has another address. */
+static bool can_wait(const Loads *olds, const Load *old)
+{
+    for (const Load *later = old + 1; later < olds->at + olds->count; later++)
+        if (later->carried.item == old->carried.item && later->address != old->address)
+            return false;
+    return old->plain && !is_wanted(old);
+}
+
+/* First come, first paired; but a load that is speculated, or that has passed another copy of
+ * itself, shows by whether anything wants its value. */
 static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
 {
-    const Loads *olds = &pairing->loads[OLD], *news = &pairing->loads[NEW];
-    int surplus = 0;
-    for (const Load *load = old; load < olds->at + olds->count; load++)
-        surplus -= !load->partner && load->carried.item == old->carried.item;
-    for (const Load *load = news->at; load < news->at + news->count; load++)
-        surplus += same_source(pairing, old, load, exactly);
-    Load *last = NULL;
+    const Loads *news = &pairing->loads[NEW];
+    Load *first = NULL;
     for (Load *load = news->at; load < news->at + news->count; load++) {
         if (!same_source(pairing, old, load, exactly))
             continue;
-        if (surplus-- <= 0 || is_wanted(load))
+        if (first && first->event && first->address != load->address && !is_surplus(pairing, first))
+            break;
+        if (!load->plain || is_wanted(load) || !is_wanted(old))
             return load;
-        last = load;
+        first = first ? first : load;
     }
-    return last;
+    return first;
 }
 
-static void join(Pairing *pairing, Load *old, Load *new)
+static void join(Pairing *pairing, Load *old, Load *now)
 {
-    old->partner = new;
-    new->partner = old;
-    old->plain = new->plain = old->plain || new->plain;
-    if (new->event)
-        new->event->partner = old->value;
+    old->partner = now;
+    now->partner = old;
+    old->plain = now->plain = old->plain || now->plain;
+    if (now->event)
+        now->event->partner = old->value;
     else
-        old->event->partner = new->value;
-    check_add_goal(pairing->proof, old->address, new->address, old->carried.item, "address");
+        old->event->partner = now->value;
+    check_add_goal(pairing->proof, old->address, now->address, old->carried.item, "address");
 }
 
 static void match(Pairing *pairing)
 {
     const Loads *olds = &pairing->loads[OLD];
-    for (int exactly = 1; exactly >= 0; exactly--) {
+    enum { WANTED, REST, LOOSELY, ROUNDS };
+    for (int round = WANTED; round < ROUNDS; round++) {
         for (Load *old = olds->at; old < olds->at + olds->count; old++) {
-            Load *new = old->partner ? NULL : partner_for(pairing, old, exactly);
-            if (new)
-                join(pairing, old, new);
+            if (old->partner || (round == WANTED && can_wait(olds, old)))
+                continue;
+            Load *now = partner_for(pairing, old, round != LOOSELY);
+            if (now)
+                join(pairing, old, now);
         }
     }
 }
@@ -229,18 +252,18 @@ static bool apart_in(const Pairing *pairing, const Load *load, uint32_t barrier)
 }
 
 /* Whether a load of the new code may come before these events, which the source has first. */
-static bool may_rise(const Pairing *pairing, const Load *new, uint32_t end)
+static bool may_rise(const Pairing *pairing, const Load *now, uint32_t end)
 {
     const Run *run = &pairing->node->runs[OLD];
-    for (uint32_t n = new->passed; n < end; n++) {
+    for (uint32_t n = now->passed; n < end; n++) {
         const Event *store = pairing->barriers[OLD][n];
         const Executed *step = step_of(run, store);
         uint32_t width = risc_info(step->insn)->width;
-        if (store->kind != EVENT_STORE || step->reach || !new->plain ||
+        if (store->kind != EVENT_STORE || step->reach || !now->plain ||
             !(is_plain(&store->where, width) || is_plain(&pairing->barriers[NEW][n]->where, width)))
             return false;
-        if (!apart_in(pairing, new, n) && !(new->partner &&apart_in(pairing, new->partner, n)) &&
-            !hinted_apart(&pairing->proof->code[OLD], new->carried.item, step->item))
+        if (!apart_in(pairing, now, n) && !(now->partner && apart_in(pairing, now->partner, n)) &&
+            !hinted_apart(&pairing->proof->code[OLD], now->carried.item, step->item))
             return false;
     }
     return true;
@@ -349,19 +372,19 @@ static bool polls(const Pairing *pairing)
 }
 
 /* One that cannot be carried any further is a speculated load that nothing will claim. */
-static void judge_new(Pairing *pairing, Load *new)
+static void judge_new(Pairing *pairing, Load *now)
 {
-    uint32_t age = new->carried.age;
-    bool carried = may_be_passed(&pairing->loads[NEW], new) &&
-                   may_rise(pairing, new, pairing->barrier_count) &&
-                   (age == 0 || (is_wanted(new) && age < OLDEST_CARRIED));
-    if (!carried && !new->plain)
-        check_fail(pairing->node, new->carried.item,
+    uint32_t age = now->carried.age;
+    bool carried = may_be_passed(&pairing->loads[NEW], now) &&
+                   may_rise(pairing, now, pairing->barrier_count) &&
+                   (age == 0 || (is_wanted(now) && age < OLDEST_CARRIED));
+    if (!carried && !now->plain)
+        check_fail(pairing->node, now->carried.item,
                    "a load that may not be plain RAM is added or out of order");
-    else if (is_wanted(new) && polls(pairing))
-        check_fail(pairing->node, new->carried.item, "a load moves above a loop that polls");
+    else if (is_wanted(now) && polls(pairing))
+        check_fail(pairing->node, now->carried.item, "a load moves above a loop that polls");
     else if (carried)
-        carry(pairing, new);
+        carry(pairing, now);
 }
 
 void check_pair_loads(Proof *proof)

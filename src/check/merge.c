@@ -95,7 +95,8 @@ static void find_count(Merge *merge, Arrival *arrival)
     Term value = merge->edge->values[index];
     arrival->base = merge->first ? base_of(merge->proof, value) : variable->base;
     arrival->step = variable->step;
-    bool in_register = index >= FIRST_CARRIED || index % SLOT_COUNT < REGISTER_COUNT;
+    bool in_register = index >= FIRST_CARRIED || index % SLOT_COUNT < REGISTER_COUNT ||
+                       index % SLOT_COUNT == SLOT_TESTED;
     if (arrival->base == NO_TERM || !in_register || arrival->bounds.control ||
         check_bounds(merge->proof, arrival->base).control)
         return;
@@ -269,6 +270,18 @@ static void arrive(Merge *merge, uint32_t index)
     find_count(merge, merge->end++);
 }
 
+static void merge_tested(Merge *merge, Side side)
+{
+    Node *node = merge->edge->to;
+    const Term *values = merge->edge->values + side * SLOT_COUNT;
+    Term flags[SLOT_COUNT];
+    if (!merge->first && !node->tested[side])
+        return;
+    check_test(&merge->proof->terms, flags, values[SLOT_TESTED]);
+    node->tested[side] = flags[SLOT_Z] == values[SLOT_Z] && flags[SLOT_N] == values[SLOT_N];
+    merge->changed |= !node->tested[side] && node->variables[side * SLOT_COUNT + SLOT_TESTED].step;
+}
+
 bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTERS], bool first)
 {
     Node *node = edge->to;
@@ -279,6 +292,8 @@ bool check_merge(Proof *proof, const Edge *edge, const int64_t limits[MAX_COUNTE
     merge.arrivals = merge.end = arrivals;
     for (uint32_t index = 0; index < FIRST_COUNTER && edge->values[index] != NO_TERM; index++)
         arrive(&merge, index);
+    merge_tested(&merge, OLD);
+    merge_tested(&merge, NEW);
     form_groups(&merge);
     number_groups(&merge);
     Variable counters[MAX_COUNTERS];

@@ -16,7 +16,7 @@ enum {
 /* One use under one shift. */
 typedef struct Audit {
     Proof *proof;
-    const Code *old, *new;
+    const Code *old, *now;
     Usage usage;
     int32_t shift;
     const Block *block, *new_block;
@@ -35,7 +35,7 @@ static uint32_t offset_of(const Audit *audit, uint32_t position)
 static uint32_t new_position(const Audit *audit, uint32_t position)
 {
     int64_t offset = (int64_t)offset_of(audit, position) + audit->shift;
-    return check_position_from(audit->new, audit->new_block->first, offset);
+    return check_position_from(audit->now, audit->new_block->first, offset);
 }
 
 static void mark_patched(Proof *proof, Side side, uint32_t position)
@@ -69,10 +69,10 @@ static bool keeps_byte(const Audit *audit, uint32_t position, bool written)
         return false;
 
     /* A label in the operand has the value that it should, though not the same bytes. */
-    uint32_t new_item = check_item_at(audit->new, there);
-    if (audit->old->about[item].operand &&
-        audit->new->about[new_item].operand &&position >= audit->old->about[item].position + 2)
-        return audit->new->about[new_item].source == item;
+    uint32_t new_item = check_item_at(audit->now, there);
+    if (audit->old->about[item].operand && audit->now->about[new_item].operand &&
+        position >= audit->old->about[item].position + 2)
+        return audit->now->about[new_item].source == item;
     return !audit->block->bytes ||
            audit->block->bytes[offset] == audit->new_block->bytes[new_offset];
 }
@@ -245,15 +245,15 @@ static bool steps_from_data(const Audit *audit)
 
 static void audit(Proof *proof, const Usage *usage, int32_t shift)
 {
-    const Code *old = &proof->code[OLD], *new = &proof->code[NEW];
+    const Code *old = &proof->code[OLD], *now = &proof->code[NEW];
     uint32_t block = old->items[usage->spot.base].block;
     Audit audit = {proof,
                    old,
-                   new,
+                   now,
                    *usage,
                    shift,
                    &old->program->blocks.at[block],
-                   &new->program->blocks.at[block]};
+                   &now->program->blocks.at[block]};
     if (steps_from_data(&audit))
         return;
     if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
@@ -312,13 +312,13 @@ static int32_t offset_in_block(const Code *code, uint32_t item)
 bool check_shift_between(const Proof *proof, uint32_t old_item, uint32_t new_item, int32_t excess,
                          int32_t *shift)
 {
-    const Code *old = &proof->code[OLD], *new = &proof->code[NEW];
-    int64_t distance = (int64_t)offset_in_block(new, new_item) - offset_in_block(old, old_item);
+    const Code *old = &proof->code[OLD], *now = &proof->code[NEW];
+    int64_t distance = (int64_t)offset_in_block(now, new_item) - offset_in_block(old, old_item);
     *shift = (int32_t)(distance - excess);
-    if (old->items[old_item].block != new->items[new_item].block)
+    if (old->items[old_item].block != now->items[new_item].block)
         return false;
     /* Only an address that some use vouches for may differ by more than its item has moved. */
-    return (excess == 0 && new->about[new_item].source == old_item) || has_name(proof, old_item) ||
+    return (excess == 0 && now->about[new_item].source == old_item) || has_name(proof, old_item) ||
            proof->places[old_item].usages.count;
 }
 
@@ -326,19 +326,19 @@ bool check_shift_between(const Proof *proof, uint32_t old_item, uint32_t new_ite
 static void foresee_shift(Proof *proof, const Spot *old, Term new_term)
 {
     Bounds bounds = check_bounds(proof, new_term);
-    const Spot *new = bounds_exact_spot(&bounds);
+    const Spot *now = bounds_exact_spot(&bounds);
     int32_t shift;
-    if (new &&check_shift_between(proof, old->base, new->base,
-                                  (int32_t)((int64_t)old->low - new->low), &shift))
+    if (now && check_shift_between(proof, old->base, now->base,
+                                   (int32_t)((int64_t)old->low - now->low), &shift))
         check_correspond(proof, old->base, shift);
 }
 
 static void refuse_growth(Proof *proof, uint32_t index, int64_t low, int64_t end)
 {
     const Block *old = &proof->code[OLD].program->blocks.at[index];
-    const Block *new = &proof->code[NEW].program->blocks.at[index];
-    if (new->size > old->size &&
-        low < new->address + new->size &&end > old->address + old->size &&low >= old->address)
+    const Block *now = &proof->code[NEW].program->blocks.at[index];
+    if (now->size > old->size && low < now->address + now->size && end > old->address + old->size &&
+        low >= old->address)
         VEC_PUSH(proof->round, proof->misplaced,
                  (Refusal){old->end, "the code grows into an address that is used as data"});
 }
@@ -370,7 +370,7 @@ static bool is_leftover(const Code *code, const Spot *spot, PlaceUse use)
     return target && use != PLACE_JUMPED_TO && (use != PLACE_ESCAPES || spot->low != spot->high);
 }
 
-void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
+void check_use(Proof *proof, Term old, Term now, PlaceUse use, uint32_t width)
 {
     Bounds bounds = check_bounds(proof, old);
     if (!bounds.spots) {
@@ -381,7 +381,7 @@ void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width)
         if (bounds.only_spots || !is_leftover(&proof->code[OLD], spot, use))
             add_usage(proof, (Usage){*spot, use, width, false});
     if (bounds_exact_spot(&bounds))
-        foresee_shift(proof, bounds.spots->at, new);
+        foresee_shift(proof, bounds.spots->at, now);
 }
 
 void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b)

@@ -38,6 +38,7 @@ enum {
     SLOT_MODES,  /* DIVCTRL, MOD and MTXA */
     SLOT_MATRIX, /* MTXC */
     SLOT_HIDATA,
+    SLOT_TESTED, /* the latest result that set the flags: it lets a count be followed into them */
     SLOT_COUNT,
 };
 
@@ -124,7 +125,7 @@ typedef struct Run {
     Side side;
     uint32_t position;
     Term slots[SLOT_COUNT];
-    Term tested;    /* the latest result that set the flags in this segment, or NO_TERM */
+
     RegSet scratch; /* registers whose values a hint has given up */
     VEC(Executed) trace;
     VEC(Event) events;
@@ -149,7 +150,7 @@ typedef struct CarriedList {
 } CarriedList;
 
 typedef struct Goal {
-    Term old, new;
+    Term old, now;
     uint32_t item;
     const char *what; /* completes "cannot prove the same ..." */
 } Goal;
@@ -186,6 +187,7 @@ struct Node {
     VEC(Node *) sources; /* all that ever led here */
     bool in_handler, queued, reached;
     uint32_t strays;         /* segments in a row, up to this one, that end at unrelated jumps */
+    bool tested[SIDES];      /* on every path Z and N are those of SLOT_TESTED */
     bool superseded;         /* by nodes with more context, which its sources now lead to */
     RegSet scratch, defined; /* `defined`: what the handler has written on every path */
     CarriedList carried;
@@ -312,6 +314,8 @@ bool check_is_fixed(const Proof *proof, Term term);
 
 /* Applies an instruction that is no access, jump, movei, move pc or mmult to the slots. */
 void check_compute(Terms *terms, Term slots[SLOT_COUNT], RiscInsn insn);
+/* Sets Z and N from a value. */
+void check_test(Terms *terms, Term slots[SLOT_COUNT], Term value);
 /* 1 where a jump is taken, else 0. */
 Term check_condition(Terms *terms, const Term slots[SLOT_COUNT], RiscInsn jump);
 
@@ -344,9 +348,9 @@ int check_outcome(Proof *proof, const Run *run);
 /* events.c */
 
 void check_fail(Node *node, uint32_t item, const char *reason);
-void check_add_goal(Proof *proof, Term old, Term new, uint32_t item, const char *what);
+void check_add_goal(Proof *proof, Term old, Term now, uint32_t item, const char *what);
 /* Asks for equal registers and flags, as unknown code may use them, and notes what escapes. */
-void check_leave(Proof *proof, const Term *old, const Term *new, RegSet scratch, uint32_t item);
+void check_leave(Proof *proof, const Term *old, const Term *now, RegSet scratch, uint32_t item);
 /* Pairs the events of the focused segment that keep their order. */
 void check_pair_events(Proof *proof);
 
@@ -387,7 +391,7 @@ void check_static_places(Proof *proof);
 /* Makes entries of the labels that nothing refers to or runs into. */
 void check_enter_orphans(Proof *proof);
 /* Notes a use that the source makes of a value. `new` is its partner, or NO_TERM. */
-void check_use(Proof *proof, Term old, Term new, PlaceUse use, uint32_t width);
+void check_use(Proof *proof, Term old, Term now, PlaceUse use, uint32_t width);
 /* Notes that the source compares or subtracts two addresses. */
 void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b);
 /* Whether addresses made from a source item may lie `shift` further on in the new code. */

@@ -112,9 +112,9 @@ static bool also_computes(const Solver *solver, const Run *run, Term result)
 
 static uint32_t first_change(const Proof *proof, const Node *node)
 {
-    const Run *old = &node->runs[OLD], *new = &node->runs[NEW];
+    const Run *old = &node->runs[OLD], *now = &node->runs[NEW];
     for (uint32_t n = 0; n < old->trace.count; n++)
-        if (n == new->trace.count || !check_same_form(old->trace.at[n].insn, new->trace.at[n].insn))
+        if (n == now->trace.count || !check_same_form(old->trace.at[n].insn, now->trace.at[n].insn))
             return old->trace.at[n].item;
     return check_item_at(&proof->code[OLD], node->position[OLD]);
 }
@@ -412,13 +412,13 @@ static bool cancel_addresses(Solver *solver, Linear *sum)
                          : NO_INDEX;
         if (b == NO_INDEX)
             continue;
-        uint32_t new = term_node(solver->terms, sum->parts[b].atom)->number / SIDES, excess = 0;
+        uint32_t now = term_node(solver->terms, sum->parts[b].atom)->number / SIDES, excess = 0;
         if (sum->count == 2 && (old.scale == 1 || old.scale == UINT32_MAX)) {
             excess = sum->constant * old.scale;
             sum->constant = 0;
         }
         int32_t shift;
-        if (!check_shift_between(solver->proof, node.number / SIDES, new, (int32_t)excess,
+        if (!check_shift_between(solver->proof, node.number / SIDES, now, (int32_t)excess,
                                  &shift) ||
             !check_correspond(solver->proof, node.number / SIDES, shift))
             return false;
@@ -528,7 +528,7 @@ static void prepare(Solver *solver, Node *node)
     }
     VEC_EACH(Goal, goal, node->goals) {
         solver->current = (Equation){.goal = goal};
-        enqueue(solver, EFFORT_TWINS, node, goal->old, goal->new);
+        enqueue(solver, EFFORT_TWINS, node, goal->old, goal->now);
     }
 }
 

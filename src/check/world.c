@@ -170,7 +170,7 @@ static bool is_stub(const Code *code, uint32_t item)
 
 static void add_vector(Proof *proof, uint32_t index, uint32_t vector, uint32_t item)
 {
-    const Code *code = &proof->code[OLD], *new = &proof->code[NEW];
+    const Code *code = &proof->code[OLD], *now = &proof->code[NEW];
     const Block *block = &code->program->blocks.at[index];
     World *world = &proof->worlds[block->chip];
     uint32_t enable = 1U << (vector < 5 ? FIRST_ENABLE + vector : DSP_LAST_ENABLE);
@@ -183,7 +183,7 @@ static void add_vector(Proof *proof, uint32_t index, uint32_t vector, uint32_t i
     if (!handler && !idle)
         return;
     uint32_t there =
-        check_position_in(new, &new->program->blocks.at[index], code->items[item].address);
+        check_position_in(now, &now->program->blocks.at[index], code->items[item].address);
     if (there == NO_INDEX) {
         VEC_PUSH(proof->round, proof->misplaced, (Refusal){item, "an interrupt vector has moved"});
         return;

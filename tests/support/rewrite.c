@@ -41,12 +41,12 @@ static const Program *assemble_without(Arena *arena, const Lines *lines, char si
     return test_program(arena, text);
 }
 
-static int likeness(const Lines *lines, uint32_t old, uint32_t new)
+static int likeness(const Lines *lines, uint32_t old, uint32_t now)
 {
-    const Line *a = &lines->at[old - 1], *b = &lines->at[new - 1];
-    int nearness = 1000 - abs((int)old - (int)new);
-    if (old == new || b->sign != '+')
-        return old == new ? 4000 : 0;
+    const Line *a = &lines->at[old - 1], *b = &lines->at[now - 1];
+    int nearness = 1000 - abs((int)old - (int)now);
+    if (old == now || b->sign != '+')
+        return old == now ? 4000 : 0;
     if (strcmp(a->text, b->text) == 0)
         return (a->sign == '-' ? 3000 : 2000) + nearness;
     return a->sign == '-' && strncmp(a->text, b->text, strcspn(a->text, " ") + 1) == 0 ? nearness

@@ -167,6 +167,13 @@ static void pipelining(void **state)
     assert_refused(3, "", PIPELINE("20", "$F03850"));
     assert_refused(3, "", PIPELINE("19", "$F03804"));
 #undef PIPELINE
+#define PEELED(trips)                                                                              \
+    "-moveq #12,r4 | +moveq #" trips                                                               \
+    ",r4 | top: | not r1 | jr pl,a | -nop | +subq #1,r4 | neg r1 | +cmpq #0,r4 | a: | -subq "      \
+    "#1,r4 | jr ne,top | nop | +not r1 | +jr pl,b | +nop | +neg r1 | b:" END
+    assert_proven(3, PEELED("11"));
+    assert_refused(3, "", PEELED("12"));
+#undef PEELED
 }
 
 static void invariants_and_renaming(void **state)
