@@ -3,22 +3,7 @@
 
 #include <stdio.h>
 
-/* The short names that the table's columns use. */
-enum { GPU = 1 << CHIP_GPU, DSP = 1 << CHIP_DSP, BOTH = GPU | DSP };
-enum {
-    RS = EFFECT_RS,
-    RD = EFFECT_RD,
-    WD = EFFECT_WD,
-    OTHER_S = EFFECT_OTHER_S,
-    OTHER_D = EFFECT_OTHER_D,
-    R14 = EFFECT_R14,
-    R15 = EFFECT_R15,
-    IDLE_S = EFFECT_IDLE_S,
-    CARRY = EFFECT_CARRY,
-    RACC = EFFECT_RACC,
-    WACC = EFFECT_WACC,
-    MODULO = EFFECT_MODULO,
-};
+#include "isa/columns.h"
 
 const RiscInfo risc_table[RISC_OP_COUNT] = {
 #define RISC(id, mnemonic, code, chips, form, unit, effects, sets, width)                          \

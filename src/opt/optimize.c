@@ -110,12 +110,17 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
 {
     Snapshot plain = {0}, best = {0};
     uint64_t tried[EXPAND_STRATEGIES];
+ OfferList offers = {0};
+ bool expanded = false;
     snapshot_take(&plain, code);
     IndexList proven = schedule(code, budgets[2]);
     snapshot_take(&best, code);
     for (int strategy = 0; strategy < EXPAND_STRATEGIES; strategy++) {
         snapshot_restore(&plain, code);
         expand_code(code, strategy);
+        if (!strategy) /* they stand even if no strategy pays */
+            VEC_EACH(const Offer, offer, code->offers)
+                VEC_PUSH(code->arena, offers, *offer);
         bool repeat = false;
         tried[strategy] = code->cost;
         for (int earlier = 0; earlier < strategy; earlier++)
@@ -126,9 +131,11 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
         if (code->cost < best.code.cost) {
             snapshot_take(&best, code);
             proven = also;
+ expanded = true;
         }
     }
     snapshot_restore(&best, code);
+ if (!expanded) code->offers = offers;
     snapshot_free(&plain);
     snapshot_free(&best);
     return proven;

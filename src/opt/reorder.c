@@ -72,7 +72,7 @@ static bool lower_jump(const Code *code, Piece *piece)
     Op slot = ops[jump + 1];
     if (slot.insn.op == RISC_NOP) {
         piece->ops.count--;
-        return true;
+        return slot.site == NO_INDEX || code_allows(code, RULE_DROP_NOP);
     }
     if (slot.insn.op != RISC_RESMAC &&
         (code_allows(code, RULE_FILL_SLOT) || code->flow->sites.at[slot.site].slot) &&

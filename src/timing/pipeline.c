@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "isa/columns.h"
 #include "timing/cycle.h"
 
 _Static_assert(sizeof(Pipeline) == 32, "a Pipeline is compared as bytes, so it has no padding");
@@ -11,22 +12,6 @@ _Static_assert(sizeof(Pipeline) == 32, "a Pipeline is compared as bytes, so it h
  * RAM takes 18.3 cycles with the 68000 stopped and 26.4 with it polling. */
 const Bus bus_quiet = {.grant = 6, .hold = 5, .transfer = 4};
 const Bus bus_busy = {.grant = 14, .hold = 5, .transfer = 4};
-
-/* The columns of rules/risc.def, as the rows spell them. */
-enum {
-    RS = EFFECT_RS,
-    RD = EFFECT_RD,
-    WD = EFFECT_WD,
-    OTHER_S = EFFECT_OTHER_S,
-    OTHER_D = EFFECT_OTHER_D,
-    R14 = EFFECT_R14,
-    R15 = EFFECT_R15,
-    IDLE_S = EFFECT_IDLE_S,
-    CARRY = EFFECT_CARRY,
-    RACC = EFFECT_RACC,
-    WACC = EFFECT_WACC,
-    MODULO = EFFECT_MODULO,
-};
 
 enum {
     TRAIT_OF_NOP = 0,
