@@ -65,7 +65,8 @@ static CommandRole prepare(Driver *driver, void *state)
     const OptCommand *command = state;
     if (command->list_rules)
         return COMMAND_STANDALONE;
-    return driver->opt.level || command->profile ? COMMAND_STEP : COMMAND_IDLE;
+    return driver->opt.level || command->profile || driver->opt.max_size ? COMMAND_STEP
+                                                                         : COMMAND_IDLE;
 }
 
 static void list_rules(FILE *out)
@@ -107,6 +108,9 @@ static int run(Driver *driver, void *state)
         list_rules(driver->out);
         return STATUS_OK;
     }
+    if (driver->opt.max_size && driver->opt.level < 3)
+        diag_report(driver->diagnostics, SEVERITY_WARNING, "ignored-option", NULL,
+                    "--max-size has no effect without --opt=3");
     int status = command->profile ? read_profile(driver, command->profile) : STATUS_OK;
     if (status == STATUS_OK && driver->opt.level)
         driver_optimized(driver);

@@ -40,19 +40,28 @@ static void offer(Code *code, const Rewrite *rewrite, uint64_t gain, uint32_t by
         VEC_PUSH(code->arena, code->offers, wish);
 }
 
+static void hoist_invariants(Code *code);
+
 static bool attempt(Expander *expander, const Rewrite *rewrite)
 {
     Code *code = expander->code;
     uint64_t cost = code->cost;
-    uint32_t size = layout_total(code);
-    if (!code_allows(code, rewrite->rule))
+    uint32_t size = layout_total(code), noted = code->changes.count;
+    if (!code_allows(code, rewrite->rule) || code->plain[rewrite->site])
         return false;
-    if (!rewrite->apply(code, rewrite) || !shape_repair(code)) {
+    bool valid = rewrite->apply(code, rewrite) && shape_repair(code);
+    if (valid && code->changes.count > noted && rewrite->rule != RULE_HOIST_INVARIANT)
+        hoist_invariants(code); /* the addresses of the jumps that were widened */
+    int32_t bytes = (int32_t)(layout_total(code) - size);
+    /* These may pay only once the code is scheduled; the others must at once. */
+    bool prepares = rewrite->rule == RULE_SPLIT_ARMS || rewrite->rule == RULE_PIPELINE_LOOP ||
+                    rewrite->rule == RULE_HOIST_INVARIANT;
+    int64_t allowance = code->options->prefer_size ? 0 : bytes / 2 * (int64_t)score_word_cost(code);
+    if (!valid || (!prepares && (int64_t)(code->cost - cost) >= allowance)) {
         snapshot_restore(&expander->before, code);
         return false;
     }
-    code_note(code, rewrite->rule, rewrite->site, cost, rewrite->weight,
-              (int32_t)(layout_total(code) - size));
+    code_note(code, rewrite->rule, rewrite->site, cost, rewrite->weight, bytes);
     snapshot_take(&expander->before, code);
     return true;
 }
@@ -142,15 +151,23 @@ static void unroll_loops(Expander *expander, Strategy strategy)
             chosen[i - 1] = true;
 }
 
-static void tidy(Expander *expander, RewriteList *found)
+static void hoist_invariants(Code *code)
 {
     enum { DEPTH = 2 }; /* an invariant may leave two loops, or follow another out */
-    simplify_code(expander->code);
+    Expander expander = {.code = code};
+    RewriteList found = {0};
     for (int pass = 0; pass < DEPTH; pass++) {
-        code_refresh(expander->code);
-        invariants_find(expander->code, found);
-        attempt_all(expander, found);
+        invariants_find(code, &found);
+        attempt_all(&expander, &found);
     }
+    snapshot_free(&expander.before);
+}
+
+static void tidy(Code *code)
+{
+    simplify_code(code);
+    code_refresh(code);
+    hoist_invariants(code);
 }
 
 void expand_code(Code *code, int strategy)
@@ -167,9 +184,9 @@ void expand_code(Code *code, int strategy)
     tails_find(code, strategies[strategy], &found);
     attempt_all(&expander, &found);
     for (int round = 0; round < ROUNDS; round++) {
-        tidy(&expander, &found);
+        tidy(code);
         unroll_loops(&expander, strategies[strategy]);
     }
-    tidy(&expander, &found);
+    tidy(code);
     snapshot_free(&expander.before);
 }

@@ -21,6 +21,7 @@ typedef struct Work {
     FlowState *state; /* at a leader that is reached */
     uint32_t operand; /* the places that a movei's operand names */
     uint32_t targets; /* of a jump, as a set */
+    uint32_t left_in; /* bit n: its address was in an rn when control went to unseen code */
     uint32_t visits, rebases;
     int8_t adjust; /* of a jump's opaque target, when last seen */
     bool reached, dirty, operand_moves, operand_is_number;

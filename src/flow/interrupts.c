@@ -105,10 +105,11 @@ static bool find_for(Analysis *analysis, Chip chip)
         site = vector_site(analysis, chip, vector);
         bool apart = !is_run_into(analysis, site);
         bool used = site_at(analysis, site)->insn.op != RISC_NOP;
-        /* Vector 0 is the origin too: code there that enables interrupts is the main program. */
-        bool returns = handler.returns && (vector || !facts->enabled);
-        if (enabled || (apart && (returns || (facts->may_enable && vector && used))))
+        /* Vector 0 is the origin too. Unless the code there returns, it is the main program. */
+        if (vector ? enabled || (apart && (handler.returns || (facts->may_enable && used)))
+                   : handler.returns && (enabled || !facts->enabled))
             found->handlers[vector] = site;
+        found->unseen |= enabled && found->handlers[vector] == NO_INDEX && handler.leaves;
         if (found->handlers[vector] == NO_INDEX)
             continue;
         any = true;

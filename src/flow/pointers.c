@@ -220,15 +220,24 @@ static bool may_come_back(const Analysis *analysis, Chip chip, uint32_t site)
            site != sites_first(analysis, site_at(analysis, site)->block);
 }
 
-/* Any address that was lost sight of may have come back, with `adjust` added to it. In code that
- * calls with move pc, those are the return addresses. */
-static void jump_past_escaped(Analysis *analysis, Chip chip, int adjust)
+/* An address that left in the jump's own register, or that a routine was called with. */
+static bool is_likely_base(const Analysis *analysis, uint32_t site, unsigned reg)
+{
+    const Work *work = &analysis->work[site];
+    return work->lost || work->left_in >> reg & 1 ||
+           site_at(analysis, site)->insn.op == RISC_MOVEPC;
+}
+
+/* Any address that was lost sight of may have come back, with something added to it. */
+static void jump_past_escaped(Analysis *analysis, uint32_t jump)
 {
     uint32_t count = analysis->flow->sites.count;
-    bool by_pc = false;
+    Chip chip = flow_chip(analysis->flow, jump);
+    unsigned reg = site_at(analysis, jump)->insn.src;
+    int8_t adjust = analysis->work[jump].adjust;
+    bool likely = false;
     for (uint32_t site = 0; site < count; site++)
-        by_pc |=
-            may_come_back(analysis, chip, site) && site_at(analysis, site)->insn.op == RISC_MOVEPC;
+        likely |= may_come_back(analysis, chip, site) && is_likely_base(analysis, site, reg);
     for (uint32_t site = 0; site < count; site++) {
         const Site *at = site_at(analysis, site);
         if (!may_come_back(analysis, chip, site))
@@ -236,7 +245,7 @@ static void jump_past_escaped(Analysis *analysis, Chip chip, int adjust)
         if (adjust == ADJUST_UNKNOWN) {
             if (at->starts)
                 sites_freeze_block(analysis, at->block, FREEZE_COMPUTED);
-        } else if (!by_pc || at->insn.op == RISC_MOVEPC) {
+        } else if (!likely || is_likely_base(analysis, site, reg)) {
             uint32_t there = sites_keep_distance(analysis, site, adjust);
             if (there != NO_INDEX)
                 sites_enter(analysis, there);
@@ -248,8 +257,7 @@ void pointers_adjusted_jumps(Analysis *analysis)
 {
     for (uint32_t site = 0; site < analysis->flow->sites.count; site++)
         if (analysis->work[site].adjust)
-            jump_past_escaped(analysis, flow_chip(analysis->flow, site),
-                              analysis->work[site].adjust);
+            jump_past_escaped(analysis, site);
 }
 
 static void add_target(Analysis *analysis, uint32_t site, uint32_t target)

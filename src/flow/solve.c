@@ -62,8 +62,12 @@ static void leave(Analysis *analysis, Chip chip, const FlowState *state)
         if (value_equal(*last, value) && value.high)
             continue;
         *last = value;
-        if (!(value.traits & TRAIT_SURMISED))
+        if (!(value.traits & TRAIT_SURMISED)) {
+            PlaceSet places = places_list(analysis, value.places);
             pointers_escape(analysis, value);
+            for (uint32_t i = 0; i < places.count; i++)
+                analysis->work[places.sites[i]].left_in |= 1U << n % 32;
+        }
         if (places_union(analysis, value.places, outside->regs[n].places) !=
             outside->regs[n].places)
             value.places = untargeted(analysis, value.places);
@@ -245,7 +249,8 @@ static void inject_entries(Analysis *analysis)
             for (int n = 0; n < 32; n++)
                 state.regs[n] = analysis->chips[chip].ambient[n];
             state.bank = BANK_0;
-            state.modes = MODE_HANDLER;
+            state.modes =
+                vector ? MODE_HANDLER : MODE_HANDLER | MODE_MAIN; /* it is the origin too */
         }
         flow_to(analysis, site, &state);
     }

@@ -110,6 +110,8 @@ static void store_flags(Analysis *analysis, FlowState *state, uint32_t site, Val
         bank = BANK_EITHER;
     if (state->modes & MODE_HANDLER && !(value.zeros & FLAGS_IMASK) && bank == BANK_1)
         bank = BANK_EITHER;
+    if (state->modes & MODE_HANDLER && !(value.ones & FLAGS_IMASK))
+        state->modes |= MODE_MAIN; /* it can be interrupted from here on */
     if (!(value.traits & TRAIT_SAME_BANK))
         select_bank(analysis, state, site_at(analysis, site), bank);
 }

@@ -47,13 +47,13 @@ Value value_number(Chip chip, uint32_t number)
     return settle(chip, (Value){.low = number, .high = number, .traits = TRAIT_SURMISED});
 }
 
-/* Paths through shared routines mix in values that no run has, so a jump counts as computed from
- * an opaque base only if it is on every path. */
+/* Paths through shared routines mix in values that no run has, so a jump counts as computed with
+ * an unknown index only if it is on every path. A constant step counts on any. */
 static int8_t join_adjust(int8_t a, int8_t b)
 {
-    if (a == ADJUST_UNKNOWN || b == ADJUST_UNKNOWN)
-        return a == ADJUST_UNKNOWN ? b : a;
-    return a == b ? a : 0;
+    if (a == ADJUST_UNKNOWN || (!a && b != ADJUST_UNKNOWN))
+        return b;
+    return a;
 }
 
 Value value_join(Value a, Value b, bool widen)

@@ -97,6 +97,7 @@ typedef struct Code {
     const Flow *flow;
     const OptOptions *options;
     RuleSet rules;
+    const bool *plain; /* for each site: level 3 is to leave it to the rules of level 2 */
     Facts facts;
     VEC(Piece) pieces;
     Span *spans;         /* for each block */

@@ -16,7 +16,7 @@ enum {
 };
 
 /* Steps of the model, by level. The default takes about a quarter of a second. */
-static const uint64_t budgets[] = {0, 2000000, 4000000, 16000000};
+static const uint64_t budgets[] = {0, 2000000, 5000000, 16000000};
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
 static void restore_quick_steps(Code *code, const Snapshot *before)
@@ -110,8 +110,8 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
 {
     Snapshot plain = {0}, best = {0};
     uint64_t tried[EXPAND_STRATEGIES];
- OfferList offers = {0};
- bool expanded = false;
+    OfferList offers = {0};
+    bool expanded = false;
     snapshot_take(&plain, code);
     IndexList proven = schedule(code, budgets[2]);
     snapshot_take(&best, code);
@@ -131,11 +131,12 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
         if (code->cost < best.code.cost) {
             snapshot_take(&best, code);
             proven = also;
- expanded = true;
+            expanded = true;
         }
     }
     snapshot_restore(&best, code);
- if (!expanded) code->offers = offers;
+    if (!expanded)
+        code->offers = offers;
     snapshot_free(&plain);
     snapshot_free(&best);
     return proven;
@@ -143,12 +144,13 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
 
 /* One run of all the passes. The result's program is still the source's. */
 static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *options,
-                         const uint8_t *given)
+                         const uint8_t *given, const bool *plain)
 {
     Arena scratch = {0};
     Optimized result = {.program = flow->program};
     uint8_t *freezes = arena_copy(&scratch, given, flow->sites.count);
     Code *code = code_build(&scratch, flow, options, freezes);
+    code->plain = plain;
     list_holds(arena, flow, freezes, &result);
     if (code_refresh(code)) {
         uint64_t cost = code->cost, budget = budgets[options->level];
@@ -181,6 +183,19 @@ static void freeze_around(const Flow *flow, uint8_t *freezes, uint32_t item, uin
             freezes[site] = FREEZE_UNPROVEN;
 }
 
+/* Takes level 3 off the routines of the refused items, and off everything if that was tried. */
+static void keep_plain(const Flow *flow, bool *plain, const Verdict *verdict, bool everything)
+{
+    VEC_EACH(const Refusal, refusal, verdict->refusals) {
+        uint32_t routine = refusal->item == NO_INDEX
+                               ? NO_INDEX
+                               : flow->sites.at[flow->item_sites[refusal->item]].routine;
+        for (uint32_t site = 0; site < flow->sites.count; site++)
+            plain[site] |=
+                everything || routine == NO_INDEX || flow->sites.at[site].routine == routine;
+    }
+}
+
 Optimized optimize(Arena *arena, const Program *program, const OptOptions *options,
                    Reassemble *reassemble, void *context)
 {
@@ -190,12 +205,13 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
     for (uint32_t site = 0; site < flow->sites.count; site++)
         freezes[site] = flow->sites.at[site].freeze;
 
+    bool *plain = ARENA_NEW(&scratch, bool, flow->sites.count);
     OptOptions settings = *options;
     CheckOptions promise = {options->level, options->level > 2 ? options->max_size : 0};
     Optimized result;
-    uint32_t refusals = 0;
-    for (uint32_t attempt = 0;; attempt++) {
-        result = propose(arena, flow, &settings, freezes);
+    uint32_t refusals = 0, retreats = 0, attempts = 0;
+    for (;;) {
+        result = propose(arena, flow, &settings, freezes, plain);
         if (!result.plan)
             break;
         result.program = reassemble(context, result.plan);
@@ -210,9 +226,13 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
         if (result.program && !verdict.refusals.count)
             break;
         refusals += verdict.refusals.count;
+        if (settings.level > 2 && retreats < 2) {
+            keep_plain(flow, plain, &verdict, retreats++ > 0);
+            continue;
+        }
         VEC_EACH(const Refusal, refusal, verdict.refusals)
-            freeze_around(flow, freezes, refusal->item, (uint32_t)FIRST_RADIUS << 2 * attempt);
-        if (!result.program || attempt + 1 >= MOST_ATTEMPTS)
+            freeze_around(flow, freezes, refusal->item, (uint32_t)FIRST_RADIUS << 2 * attempts);
+        if (!result.program || ++attempts >= MOST_ATTEMPTS)
             freeze_around(flow, freezes, NO_INDEX, 0);
     }
     result.refusals = refusals;

@@ -188,7 +188,8 @@ static void try_any(Search *search)
     code->work += MOVE_OVERHEAD;
     if (kind == 0 || (kind == 1 && !search->temperature))
         try_nop(search, index, allowed);
-    else if (kind >= 28 && count > 1 && code_allows(code, RULE_RENAME))
+    else if (kind >= 28 && count > 1 && code_allows(code, RULE_RENAME) &&
+             !code->plain[piece->first])
         try_rename(search, index, allowed);
     else if (count && code->options->level > 1 && (count < 2 || kind < (count < 6 ? 20 : 12)))
         try_motion(search, index, allowed);
