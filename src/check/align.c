@@ -14,6 +14,7 @@ enum {
     FAR_AHEAD = 1024,    /* and beyond that, while no ending fits */
     EVENT_COST = 1000,   /* of an event without a partner, in instructions without one */
     TURN_COST = 3,       /* which the instructions of a turn outweigh */
+    LOOKALIKE_COST = 12, /* of jumps of different origins that seem to ask the same */
     STRANGER_COST = 100, /* of ending at jumps of different origins */
 };
 
@@ -176,8 +177,8 @@ static int32_t ending_cost(Proof *proof, const Run *runs)
         return cost + EVENT_COST;
     if (runs[OLD].end.kind != END_BRANCH)
         return cost;
-    if (!same_origin(proof, runs) && !same_question(proof, runs))
-        cost += STRANGER_COST;
+    if (!same_origin(proof, runs))
+        cost += same_question(proof, runs) ? LOOKALIKE_COST : STRANGER_COST;
     if (turns_apart(proof, runs))
         cost += TURN_COST;
     /* A tie goes to endings that are both known or both open. */

@@ -4,7 +4,6 @@
  * bounded from below: a cycle an instruction, three for a movei, two more for a taken jump. A
  * hazard is forgiven only where the source runs the very same instructions up to it. The names are
  * those of the lint; jagas(7) gives the sources. */
-#include <string.h>
 
 #include "check/proof.h"
 
@@ -12,7 +11,8 @@ enum {
     DIVIDE_CYCLES = 16,      /* up to the request of its write */
     INDEXED_LOAD_CYCLES = 3, /* until it is served */
     JUMP_CYCLES = 2,
-    SHADOW = 2, /* instructions until a control register has its value */
+    LEAD_IN = 4, /* instructions before a hazard that can stall it */
+    SHADOW = 2,  /* instructions until a control register has its value */
     INDEXED_SHADOW = 4,
     NEIGHBOURS = 4, /* instructions over which a pattern without a pending result extends */
     WINDOW = 40,    /* instructions of a source's hazard that must stay as they are */
@@ -47,8 +47,9 @@ typedef struct Search {
     const Executed *first;
     bool interrupts;
     Seek seek;
-    bool *collides; /* by source item: the new code keeps its waw-adjacent */
-    bool any_collides;
+    bool *marginal; /* by source item: it starts a forgiven hazard that one stall decides */
+    bool any_marginal;
+    bool close; /* the walk has met such a hazard */
     const char *found;
     bool found_late; /* it lies beyond a window that is the same */
     uint32_t walk;
@@ -198,13 +199,24 @@ static void pass_time(const Search *search, Cursor *cursor, uint32_t cycles)
     cursor->pending &= cursor->cycles <= pending_cycles(search->first);
 }
 
-/* Whether the watched instruction's write can land as this one wants to issue, or be waited for. */
+/* Whether the watched instruction can stall a hazard of the source that starts or ends here. */
 static bool may_stall(const Search *search, const Cursor *cursor, const Executed *next)
 {
-    RegSet result = risc_writes(search->first->insn);
-    return result &&
-           (cursor->between == 1 || (cursor->pending && waits_for(next->insn) & result) ||
-            (risc_is_indexed(search->first->insn) && cursor->between <= INDEXED_LOAD_CYCLES));
+    if (search->marginal[next->item] && cursor->between < LEAD_IN)
+        return true;
+    return search->marginal[cursor->previous->item] && cursor->between > 0 && cursor->pending &&
+           collide(cursor->previous, next->insn) &&
+           waits_for(next->insn) & risc_writes(search->first->insn);
+}
+
+/* Whether a cycle more or less may decide a hazard between the two. */
+static bool is_close(const Executed *first, const Cursor *cursor, const Executed *next)
+{
+    if (unit_of(first) == UNIT_DIV || unit_of(next) == UNIT_MMULT)
+        return true;
+    if (unit_of(first) == UNIT_LOAD)
+        return cursor->between < NEIGHBOURS;
+    return collide(first, next->insn) && unit_of(next) == UNIT_MOVE;
 }
 
 static void advance(Search *search, Cursor *cursor, const Executed *next)
@@ -216,13 +228,13 @@ static void advance(Search *search, Cursor *cursor, const Executed *next)
     if (search->seek == SEEK_SHADOW) {
         report(search, cursor, "flags-store");
     } else if (search->seek == SEEK_STALLS) {
-        if (search->collides[cursor->previous->item] && collide(cursor->previous, next->insn) &&
-            unit_of(next) == UNIT_MOVE && may_stall(search, cursor, next))
-            report(search, cursor, "waw-adjacent");
+        report(search, cursor, may_stall(search, cursor, next) ? "a stall" : NULL);
     } else {
-        report(search, cursor, neighbour_hazard(search, cursor, next->insn));
-        if (cursor->pending)
-            report(search, cursor, pending_hazard(search->first, cursor, next));
+        const char *hazard = neighbour_hazard(search, cursor, next->insn);
+        if (!hazard && cursor->pending)
+            hazard = pending_hazard(search->first, cursor, next);
+        search->close |= hazard && is_close(search->first, cursor, next);
+        report(search, cursor, hazard);
     }
     cursor->pending &= !waits_it_out(search->first, next);
     cursor->previous = next;
@@ -237,7 +249,8 @@ static bool is_over(const Search *search, const Cursor *cursor)
 {
     if (search->seek == SEEK_SHADOW)
         return cursor->between >= (risc_is_indexed(search->first->insn) ? INDEXED_SHADOW : SHADOW);
-    return !cursor->pending && cursor->between >= NEIGHBOURS - 1;
+    return !cursor->pending &&
+           cursor->between >= (search->seek == SEEK_STALLS ? LEAD_IN : NEIGHBOURS - 1);
 }
 
 static bool is_news(Search *search, const Cursor *cursor)
@@ -290,6 +303,7 @@ static void walk(Search *search, Side side, const Node *node, uint32_t step, uin
     search->side = side;
     search->first = first;
     search->found = NULL;
+    search->close = false;
     search->walk++;
     Cursor start = {.node = node, .previous = first, .pending = true, .same = twin != NO_INDEX};
     start.at[side] = step + 1;
@@ -332,14 +346,25 @@ static void refuse(Proof *proof, uint32_t item, const char *hazard)
     check_refuse(proof, item, arena_printf(proof->results, "it may create the hazard %s", hazard));
 }
 
+/* Fetching, and so every stall, depends on alignment. */
+static void keep_timing(Search *search, const Executed *twin)
+{
+    const Code *code = search->proof->code;
+    search->any_marginal = search->marginal[twin->item] = true;
+    if ((check_address_at(&code[OLD], twin->position) -
+         check_address_at(&code[NEW], search->first->position)) %
+        4)
+        refuse(search->proof, twin->item, "that a stall held off in the source");
+}
+
 static void watch(Search *search, const Node *node, uint32_t step)
 {
     search->seek = SEEK_HAZARDS;
     walk(search, NEW, node, step, NO_INDEX);
     uint32_t twin = search->found ? twin_of(search->proof, node, NEW, step) : NO_INDEX;
     if (twin != NO_INDEX) {
-        if (unit_of(search->first) == UNIT_ALU && strcmp(search->found, "waw-adjacent") == 0)
-            search->any_collides = search->collides[node->runs[OLD].trace.at[twin].item] = true;
+        if (search->close)
+            keep_timing(search, &node->runs[OLD].trace.at[twin]);
         walk(search, NEW, node, step, twin);
     }
     const char *hazard = search->found;
@@ -428,7 +453,7 @@ static void search_node(Search *search, const Node *node)
         watch_external_stores(proof, node);
 }
 
-/* A move that is stalled misses the ALU's write, so what comes before such a pair stays too. */
+/* The source may be safe only because something earlier stalls it, so that stays too. */
 static void watch_stalls(Search *search, const Node *node)
 {
     search->seek = SEEK_STALLS;
@@ -437,7 +462,7 @@ static void watch_stalls(Search *search, const Node *node)
         if (search->found)
             walk(search, OLD, node, step, twin_of(search->proof, node, OLD, step));
         if (search->found && !search->found_late)
-            refuse(search->proof, search->first->item, "waw-adjacent, which a stall held off");
+            refuse(search->proof, search->first->item, "that a stall held off in the source");
     }
 }
 
@@ -449,11 +474,11 @@ static bool is_searchable(const Proof *proof, const Node *node)
 void check_hazards(Proof *proof)
 {
     Search search = {.proof = proof, .visits = ARENA_NEW(proof->round, Visit, proof->nodes.count)};
-    search.collides = ARENA_NEW(proof->round, bool, proof->code[OLD].program->items.count);
+    search.marginal = ARENA_NEW(proof->round, bool, proof->code[OLD].program->items.count);
     VEC_EACH(Node *, node, proof->nodes)
         if (is_searchable(proof, *node))
             search_node(&search, *node);
     VEC_EACH(Node *, node, proof->nodes)
-        if (search.any_collides && is_searchable(proof, *node))
+        if (search.any_marginal && is_searchable(proof, *node))
             watch_stalls(&search, *node);
 }

@@ -14,7 +14,8 @@ typedef struct Load {
     Term anchored; /* the address in terms of a register, where it was carried */
     Bounds where;
     uint32_t width;
-    uint32_t passed; /* events of memory order before it */
+    uint32_t first_read; /* the step that first reads its value, or NO_INDEX */
+    uint32_t passed;     /* events of memory order before it */
     bool plain;
     struct Load *partner;
 } Load;
@@ -44,8 +45,10 @@ static bool is_plain(const Bounds *where, uint32_t width)
 }
 
 /* Follows a load's value through the rest of the segment. */
-static void follow_value(const Run *run, uint32_t first, Carried *carried)
+static void follow_value(const Run *run, uint32_t first, Load *load)
 {
+    Carried *carried = &load->carried;
+    load->first_read = carried->used ? 0 : NO_INDEX;
     bool in_flags = false;
     for (const Executed *step = run->trace.at + first; step < run->trace.at + run->trace.count;
          step++) {
@@ -54,6 +57,8 @@ static void follow_value(const Run *run, uint32_t first, Carried *carried)
             risc_reads(step->insn) & carried->holders || (in_flags && risc_flags_read(step->insn));
         carried->used |= depends && (info->unit == UNIT_STORE || info->unit == UNIT_JUMP ||
                                      step->insn.op == RISC_IMULTN || step->insn.op == RISC_IMACN);
+        if (depends && load->first_read == NO_INDEX)
+            load->first_read = (uint32_t)(step - run->trace.at);
         carried->holders &= ~risc_writes(step->insn);
         carried->holders |= depends ? risc_writes(step->insn) : 0;
         if (info->sets != SETS_KEPT)
@@ -86,7 +91,7 @@ static void add_carried(Pairing *pairing, Side side)
         load.width = risc_table[load.carried.op].width;
         load.plain = is_plain(&load.where, load.width);
         load.carried.age++;
-        follow_value(&node->runs[side], 0, &load.carried);
+        follow_value(&node->runs[side], 0, &load);
         pairing->loads[side].at[pairing->loads[side].count++] = load;
     }
 }
@@ -122,7 +127,7 @@ static void collect(Pairing *pairing, Arena *arena, Side side)
             Load *load = &loads->at[loads->count++];
             *load = describe(pairing, run, n);
             load->passed = pairing->barrier_count;
-            follow_value(run, event->step + 1, &load->carried);
+            follow_value(run, event->step + 1, load);
         } else if (event->kind != EVENT_SHARED) {
             pairing->barriers[side][pairing->barrier_count++] = event;
         }
@@ -172,22 +177,39 @@ static bool can_wait(const Loads *olds, const Load *old)
     return old->plain && !is_wanted(old);
 }
 
+/* How far two copies of a load differ in what becomes of their values. */
+static int fate_difference(const Load *old, const Load *now)
+{
+    const Carried *a = &old->carried, *b = &now->carried;
+    if (is_wanted(old) != is_wanted(now))
+        return 2;
+    return !a->used && !b->used && a->holders && !(a->holders & b->holders);
+}
+
 /* First come, first paired; but a load that is speculated, or that has passed another copy of
- * itself, shows by whether anything wants its value. */
+ * itself, shows by what becomes of its value. */
 static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
 {
-    const Loads *news = &pairing->loads[NEW];
-    Load *first = NULL;
-    for (Load *load = news->at; load < news->at + news->count; load++) {
+    const Loads *loads = &pairing->loads[NEW];
+    Load *best = NULL;
+    for (Load *load = loads->at; load < loads->at + loads->count; load++) {
         if (!same_source(pairing, old, load, exactly))
             continue;
-        if (first && first->event && first->address != load->address && !is_surplus(pairing, first))
+        if (!best) {
+            best = load;
+            continue;
+        }
+        bool spare =
+            is_wanted(old) && !is_wanted(best) && (!best->event || is_surplus(pairing, best));
+        if (!best->plain || load->passed > old->passed ||
+            (best->address != load->address && !spare))
             break;
-        if (!load->plain || is_wanted(load) || !is_wanted(old))
-            return load;
-        first = first ? first : load;
+        int gain = fate_difference(old, best) - fate_difference(old, load);
+        if (gain > 0 ||
+            (gain == 0 && is_wanted(old) && best->event && load->first_read < best->first_read))
+            best = load;
     }
-    return first;
+    return best;
 }
 
 static void join(Pairing *pairing, Load *old, Load *now)

@@ -7,13 +7,9 @@
  * left. At an entry nothing can be taken for granted. */
 #include <assert.h>
 
-#include "check/proof.h"
+#include "check/sample.h"
 
-enum {
-    MAX_RESIDUES = 48,
-    AFFINITY_LEVELS = 5,
-    SURE = 60, /* affinity by which operands must match better crosswise */
-};
+enum { MAX_RESIDUES = 48 };
 
 typedef enum { EFFORT_TWINS, EFFORT_EXACT, EFFORT_GUESS, EFFORTS } Effort;
 
@@ -47,6 +43,7 @@ typedef struct Solver {
     Terms *terms;
     Invariant *invariants; /* by node */
     VEC(Equation) queues[EFFORTS];
+    Samples *samples; /* NULL until they are first needed */
     Equation current;
     const Node *resolving; /* whose images the terms remember, or NULL */
 } Solver;
@@ -297,43 +294,47 @@ static bool commutes(const TermNode *node)
            node->kind == TERM_CARRY;
 }
 
-/* How well two terms would match, looking so many levels into them. */
-static int affinity(const Solver *solver, Term a, Term b, int levels)
+static bool seem_equal(Solver *solver, Term a, Term b)
 {
-    if (a == b || likeness(solver, a) == likeness(solver, b))
-        return a == b ? 64 : 48;
-    int score = has_local(solver, a) == has_local(solver, b) ? 4 : 0;
-    if (levels == 0 || !same_head(solver, a, b))
-        return score;
-    const Term *p = term_node(solver->terms, a)->operand, *q = term_node(solver->terms, b)->operand;
-    return score + 4 +
-           (affinity(solver, p[0], q[0], levels - 1) + affinity(solver, p[1], q[1], levels - 1)) /
-               4;
+    if (a == b)
+        return true;
+    if (!solver->samples)
+        solver->samples = sample_nodes(solver->proof);
+    const Node *node = solver->current.node;
+    return sample_of(solver->samples, node, a) == sample_of(solver->samples, node, b);
 }
 
-static void equate_operands(Solver *solver, Term a, Term b)
+static bool operands_seem_equal(Solver *solver, Term a, Term b, bool cross)
 {
     TermNode x = *term_node(solver->terms, a), y = *term_node(solver->terms, b);
-    const Term *p = x.operand, *q = y.operand;
-    bool cross = commutes(&x) &&
-                 affinity(solver, p[0], q[1], 0) + affinity(solver, p[1], q[0], 0) >
-                     affinity(solver, p[0], q[0], 0) + affinity(solver, p[1], q[1], 0) + SURE;
-    require(solver, p[0], q[cross]);
-    require(solver, p[1], q[!cross]);
-    require(solver, p[2], q[2]);
+    return (!cross || commutes(&x)) && seem_equal(solver, x.operand[0], y.operand[cross]) &&
+           seem_equal(solver, x.operand[1], y.operand[!cross]);
 }
 
-/* How alike two atoms must be to be taken for equal. */
-typedef enum { MATCH_TWIN, MATCH_HEAD, MATCH_KIND, MATCHES } Match;
-
-static bool matches(const Solver *solver, Term a, Term b, Match match)
+static void equate_operands(Solver *solver, Term a, Term b, bool cross)
 {
-    TermKind kind = term_kind(solver->terms, a);
-    if (match == MATCH_TWIN)
+    TermNode x = *term_node(solver->terms, a), y = *term_node(solver->terms, b);
+    require(solver, x.operand[0], y.operand[cross]);
+    require(solver, x.operand[1], y.operand[!cross]);
+    require(solver, x.operand[2], y.operand[2]);
+}
+
+/* What two atoms must share to be taken for equal, from the most telling down. */
+typedef enum { MATCH_TWIN, MATCH_OPERANDS, MATCH_SAMPLE, MATCH_HEAD, MATCHES } Match;
+
+static bool matches(Solver *solver, Term a, Term b, Match match)
+{
+    switch (match) {
+    case MATCH_TWIN:
         return likeness(solver, a) == likeness(solver, b);
-    if (match == MATCH_HEAD)
+    case MATCH_OPERANDS:
+        return same_head(solver, a, b) && (operands_seem_equal(solver, a, b, false) ||
+                                           operands_seem_equal(solver, a, b, true));
+    case MATCH_SAMPLE:
+        return seem_equal(solver, a, b);
+    default: /* addresses that correspond have unequal samples */
         return same_head(solver, a, b);
-    return kind == term_kind(solver->terms, b) && kind != TERM_LOCAL;
+    }
 }
 
 typedef struct Pairs {
@@ -341,29 +342,21 @@ typedef struct Pairs {
     Term at[LINEAR_PARTS / 2][2];
 } Pairs;
 
-/* The earlier part that would best cancel this one if the two were equal, or NO_INDEX. */
-static uint32_t best_partner(const Solver *solver, const Linear *sum, uint32_t at, Match match)
+/* An earlier part that would cancel this one if the two were equal, or NO_INDEX. */
+static uint32_t partner_of(Solver *solver, const Linear *sum, uint32_t at, Match match)
 {
-    LinearPart x = sum->parts[at];
-    uint32_t best = NO_INDEX;
-    int most = -1;
-    for (uint32_t n = 0; n < at; n++) {
-        LinearPart y = sum->parts[n];
-        if (x.scale + y.scale != 0 || !matches(solver, x.atom, y.atom, match))
-            continue;
-        int score = affinity(solver, x.atom, y.atom, AFFINITY_LEVELS);
-        best = score > most ? n : best;
-        most = score > most ? score : most;
-    }
-    return best;
+    for (uint32_t n = 0; n < at; n++)
+        if (sum->parts[at].scale + sum->parts[n].scale == 0 &&
+            matches(solver, sum->parts[at].atom, sum->parts[n].atom, match))
+            return n;
+    return NO_INDEX;
 }
 
 /* Moves such parts from the sum into the pairs. */
-static void take_pairs(const Solver *solver, Linear *sum, Match match, bool only_locals,
-                       Pairs *pairs)
+static void take_pairs(Solver *solver, Linear *sum, Match match, bool only_locals, Pairs *pairs)
 {
     for (uint32_t a = sum->count; a-- > 0;) {
-        uint32_t b = best_partner(solver, sum, a, match);
+        uint32_t b = partner_of(solver, sum, a, match);
         if (b == NO_INDEX || (only_locals && !has_local(solver, sum->parts[a].atom) &&
                               !has_local(solver, sum->parts[b].atom)))
             continue;
@@ -453,34 +446,43 @@ static bool is_news(Solver *solver, const Linear *sum)
     return true;
 }
 
-static bool solve_pair(Solver *solver, Linear *sum, Effort effort)
+static bool solve_pair(Solver *solver, const Linear *sum, Effort effort)
 {
     Term a = sum->parts[0].atom, b = sum->parts[1].atom;
-    if (effort == EFFORT_TWINS && !matches(solver, a, b, MATCH_TWIN))
+    bool twins = matches(solver, a, b, MATCH_TWIN),
+         locals = has_local(solver, a) || has_local(solver, b);
+    if (effort == EFFORT_TWINS && !twins)
         return false;
     if (!same_head(solver, a, b))
-        return !has_local(solver, a) && !has_local(solver, b) && settle(solver, sum);
+        return !locals && settle(solver, sum);
+    bool straight = twins || operands_seem_equal(solver, a, b, false);
+    bool cross = !straight && operands_seem_equal(solver, a, b, true);
+    if (!straight && !cross && !locals && seem_equal(solver, a, b))
+        return false;
     if (is_news(solver, sum))
-        equate_operands(solver, a, b);
+        equate_operands(solver, a, b, cross);
     return true;
 }
 
-static bool solve_sum(Solver *solver, Linear *sum, Effort effort)
+static bool solve_sum(Solver *solver, const Linear *sum, Effort effort)
 {
     Linear rest = *sum;
     Pairs pairs = {0};
     take_pairs(solver, &rest, MATCH_TWIN, false, &pairs);
     if (rest.count || rest.constant) {
-        bool locals = has_local(solver, term_close(solver->terms, sum));
+        Term difference = term_close(solver->terms, sum);
+        bool locals = has_local(solver, difference);
         if (effort == EFFORT_TWINS)
             return false;
         if (!locals && settle(solver, sum))
             return true;
-        if (effort == EFFORT_EXACT && (!locals || sum->count > 3))
+        if (effort == EFFORT_EXACT)
             return false;
         rest = *sum;
         pairs.count = 0;
-        for (Match match = MATCH_TWIN; match < MATCHES && (locals || !pairs.count); match++)
+        bool sampled = seem_equal(solver, difference, solver->terms->zero);
+        for (Match match = sampled ? MATCH_OPERANDS : MATCH_TWIN;
+             match < (sampled ? MATCH_HEAD : MATCHES) && (locals || !pairs.count); match++)
             take_pairs(solver, &rest, match, locals, &pairs);
     }
     if (pairs.count && is_news(solver, sum))

@@ -70,7 +70,8 @@ void check_survey_world(Proof *proof)
 static void learn_from_store(Proof *proof, World *world, const Event *store, const Executed *step)
 {
     Bounds data = check_bounds(proof, store->data);
-    uint32_t bits = store->where.control & REACH_SURMISED ? data.ones : data.enables;
+    bool stray = store->where.control & REACH_SURMISED || step->reach == REACH_ALL;
+    uint32_t bits = stray ? data.ones : data.enables;
     if (step->reach & REACH_FLAGS)
         world->enables |= bits & chip_maps[proof->space.chip].enables;
     if (world->enables)

@@ -152,8 +152,9 @@ static void emit_body(Writer *writer, unsigned parts, unsigned depth)
         else if (kind < 4 && depth < LOOP_DEPTH)
             emit_loop(writer, depth);
         else if (kind == 4)
-            emit(writer, " movei #.work,r27\n movei #.back%u,r26\n jump (r27)\n nop\n.back%u:",
-                 label, label);
+            emit(writer,
+                 " movei #.work,r27\n movei #.back%u,r26\n jump (r27)\n nop\n.back%u:", label,
+                 label);
         else
             emit_plain(writer, 1 + roll(writer, 6));
     }
@@ -170,7 +171,8 @@ const char *random_program(Arena *arena, uint32_t seed)
     emit(&writer, " movei #$%X,r14\n movei #$%X,r15", data + 8, data + 4 * roll(&writer, 4));
     emit(&writer, " movei #$%X,r20\n movei #$4000,r21", data + 0x100 * roll(&writer, 2));
     emit_body(&writer, 2 + roll(&writer, 4), 0);
-    emit(&writer, " cmp r0,r1\n movei #$%X,r27\n moveq #0,r22\n store r22,(r27)\n nop\n nop\n.work:",
+    emit(&writer,
+         " cmp r0,r1\n movei #$%X,r27\n moveq #0,r22\n store r22,(r27)\n nop\n nop\n.work:",
          (unsigned)map->control + CONTROL_CTRL);
     emit_plain(&writer, 1 + roll(&writer, 4));
     if (roll(&writer, 2))

@@ -228,9 +228,12 @@ static void forbidden_neighbours(void **state)
 static void the_source_may_keep_its_own_hazards(void **state)
 {
     (void)state;
-    assert_proven(2, "-nop | load (r5),r2 | not r3 | moveq #0,r2 | -nop" END);
+    assert_proven(2, "-nop | -nop | not r6 | not r7 | not r8 | not r9 | load (r5),r2 | not r3 | "
+                     "moveq #0,r2 | -nop" END);
     assert_refused(2, "waw-pending", "load (r5),r2 | -nop | moveq #0,r2" END);
-    assert_proven(2, "-nop | or r0,r0 | rorq #28,r3 | move r2,r3" END);
+    assert_proven(2, "or r0,r0 | rorq #28,r3 | move r2,r3 | -nop" END);
+    assert_refused(2, "held off",
+                   "-nop | not r5 | not r6 | not r7 | not r8 | rorq #28,r3 | move r2,r3" END);
     assert_refused(2, "held off", "-or r0,r0 | +nop | rorq #28,r3 | move r2,r3" END);
     assert_proven(2, "-nop | jr eq,x | jr mi,y | nop | x: | not r1 | y: | -nop | jump (r9)");
 }

@@ -26,7 +26,8 @@ static uint32_t awkward_value(Dice *dice)
 static Bounds bounds_around(Dice *dice, uint32_t value)
 {
     int64_t middle = (int32_t)value;
-    uint32_t known = dice_bits(dice) | dice_bits(dice);
+    uint32_t known = dice_bits(dice);
+    known |= dice_bits(dice);
     if (dice_roll(dice, 3) == 0)
         return bounds_of_bits(CHIP_GPU, known & ~value, known & value);
     int64_t low = middle - (dice_bits(dice) >> dice_roll(dice, 32));
