@@ -186,6 +186,17 @@ static int32_t ending_cost(Proof *proof, const Run *runs)
            ((check_outcome(proof, &runs[OLD]) < 0) != (check_outcome(proof, &runs[NEW]) < 0));
 }
 
+static bool plainly_matched(Proof *proof, const Run *runs)
+{
+    if (runs[OLD].end.kind != END_BRANCH || runs[NEW].end.kind != END_BRANCH)
+        return runs[OLD].end.kind == runs[NEW].end.kind;
+    bool open = check_outcome(proof, &runs[OLD]) < 0;
+    if (!same_origin(proof, runs) || runs[OLD].ordered != runs[NEW].ordered ||
+        open != (check_outcome(proof, &runs[NEW]) < 0))
+        return false;
+    return open || (!turns_apart(proof, runs) && runs[NEW].trace.count <= runs[OLD].trace.count);
+}
+
 /* Lets one program run on to whichever of its endings fits the other's best. */
 static void look_ahead(Proof *proof, Run *runs, Side side)
 {
@@ -200,8 +211,10 @@ static void look_ahead(Proof *proof, Run *runs, Side side)
         unmatched += tally(proof, run, counted);
         counted = run->trace.count;
         int32_t cost = 2 * unmatched + ending_cost(proof, runs);
-        if (cost < least) {
-            least = cost;
+        bool settled = run->end.kind == END_BRANCH && check_outcome(proof, run) < 0 &&
+                       plainly_matched(proof, runs);
+        if (cost < least || settled) {
+            least = settled ? 0 : cost;
             best = *run;
         }
     }
@@ -227,17 +240,6 @@ static void catch_up(Proof *proof, Run *run, const Run *other)
     }
     run->end = saved.end;
     run->end.next[true] = run->position;
-}
-
-static bool plainly_matched(Proof *proof, const Run *runs)
-{
-    if (runs[OLD].end.kind != END_BRANCH || runs[NEW].end.kind != END_BRANCH)
-        return runs[OLD].end.kind == runs[NEW].end.kind;
-    bool open = check_outcome(proof, &runs[OLD]) < 0;
-    if (!same_origin(proof, runs) || runs[OLD].ordered != runs[NEW].ordered ||
-        open != (check_outcome(proof, &runs[NEW]) < 0))
-        return false;
-    return open || (!turns_apart(proof, runs) && runs[NEW].trace.count <= runs[OLD].trace.count);
 }
 
 void check_run_segment(Proof *proof, Node *node)

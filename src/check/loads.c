@@ -5,7 +5,7 @@
  * beyond the decision is carried to the next node, with its address and value as variables. */
 #include "check/proof.h"
 
-enum { OLDEST_CARRIED = 24, POLL_SCAN = 16 };
+enum { OLDEST_CARRIED = 24, OLDEST_UNWANTED = 3, POLL_SCAN = 16 };
 
 typedef struct Load {
     Carried carried;
@@ -399,7 +399,7 @@ static void judge_new(Pairing *pairing, Load *now)
     uint32_t age = now->carried.age;
     bool carried = may_be_passed(&pairing->loads[NEW], now) &&
                    may_rise(pairing, now, pairing->barrier_count) &&
-                   (age == 0 || (is_wanted(now) && age < OLDEST_CARRIED));
+                   age < (is_wanted(now) ? OLDEST_CARRIED : OLDEST_UNWANTED);
     if (!carried && !now->plain)
         check_fail(pairing->node, now->carried.item,
                    "a load that may not be plain RAM is added or out of order");
