@@ -68,10 +68,10 @@ uint32_t *match_steps(Arena *arena, const Program *planned, uint32_t steps)
     return holders;
 }
 
-uint32_t match_label_before(const Program *planned, uint32_t item)
+uint32_t match_label_before(const Program *program, uint32_t item)
 {
-    const Item *items = planned->items.at;
-    for (uint32_t i = item; i-- > planned->blocks.at[items[item].block].first && !items[i].size;)
+    const Item *items = program->items.at;
+    for (uint32_t i = item; i-- > program->blocks.at[items[item].block].first && !items[i].size;)
         if (items[i].kind == ITEM_LABEL && items[i].name)
             return i;
     return NO_INDEX;

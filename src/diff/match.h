@@ -15,8 +15,7 @@ uint32_t *match_in_place(Arena *arena, const Program *source, const Program *pla
 /* For each step of the plan, the item that holds its bytes. */
 uint32_t *match_steps(Arena *arena, const Program *planned, uint32_t steps);
 
-/* The item of `planned` that is a label at the place of `item`, searching back from there; start
- * with `item` itself, and go on from the last result. NO_INDEX when there are no more. */
-uint32_t match_label_before(const Program *planned, uint32_t item);
+/* The nearest named label in front of an item and at its address, or NO_INDEX. */
+uint32_t match_label_before(const Program *program, uint32_t item);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "diff/match.h"
+
 static uint32_t loop_of(const DiffSide *side, uint32_t item)
 {
     const Flow *flow = side->cycles->flow;
@@ -23,30 +25,25 @@ typedef struct Suitor {
     uint32_t loop, votes; /* the loop after that has most of a loop before, and how much */
 } Suitor;
 
-/* Each instruction of a loop votes for the loop that its partner is in. */
+/* Each instruction of a loop votes for the loop that its partner is in. Between versions, a label
+ * at the head outvotes them all. */
 static void court(const Diff *diff, uint32_t loop, Suitor *suitors, uint32_t *votes)
 {
     const DiffSide *before = &diff->sides[BEFORE], *after = &diff->sides[AFTER];
     const TimedLoop *timed = &after->cycles->loops.at[loop];
-    uint32_t best = NO_INDEX, count = before->cycles->loops.count;
-    memset(votes, 0, count * sizeof *votes);
+    uint32_t best = NO_INDEX, label = match_label_before(after->cycles->program, timed->head);
+    memset(votes, 0, before->cycles->loops.count * sizeof *votes);
+    if (!diff->optimized && label != NO_INDEX && after->lines[label].partner != NO_INDEX)
+        best = loop_of(before, after->lines[label].partner);
+    if (best != NO_INDEX)
+        votes[best] = timed->path.count + 1;
     VEC_EACH(const TimedInsn, insn, timed->path) {
         uint32_t partner = after->lines[insn->item].partner;
         uint32_t old = partner == NO_INDEX ? NO_INDEX : loop_of(before, partner);
-        if (old != NO_INDEX && loop_of(after, insn->item) == loop)
-            votes[old]++;
-    }
-    /* Between versions, a label at the head outvotes them all. */
-    uint32_t row = after->lines[timed->head].row;
-    for (uint32_t old = 0; old < count; old++) {
-        const TimedLoop *other = &before->cycles->loops.at[old];
-        if (!diff->optimized && row != NO_INDEX && timed->name && other->name &&
-            !strcmp(timed->name, other->name) &&
-            (timed->name[0] != '.' ||
-             routine_of(diff, BEFORE, other->head) == routine_of(diff, AFTER, timed->head)))
-            votes[old] += timed->path.count + 1;
-        if (votes[old] && (best == NO_INDEX || votes[old] > votes[best]))
-            best = old;
+        if (old == NO_INDEX || loop_of(after, insn->item) != loop)
+            continue;
+        votes[old]++;
+        best = best == NO_INDEX || votes[old] > votes[best] ? old : best;
     }
     if (best != NO_INDEX && votes[best] > suitors[best].votes)
         suitors[best] = (Suitor){loop, votes[best]};
@@ -57,19 +54,23 @@ static uint32_t unrolling(const Diff *diff, const TimedLoop *old, const TimedLoo
 {
     enum { MOST_COPIES = 64 };
     uint32_t tally[MOST_COPIES + 1] = {0}, commonest = 1;
-    if (new->path.count <= old->path.count / 2 || !diff->optimized || !new->inner)
+    if (new->path.count <= old->path.count || !diff->optimized)
         return 1;
+    Arena scratch = {0};
+    uint32_t *copies =
+        ARENA_NEW(&scratch, uint32_t, diff->sides[BEFORE].cycles->program->items.count);
+    VEC_EACH(const TimedInsn, insn, new->path)
+        if (diff->sides[AFTER].lines[insn->item].partner != NO_INDEX)
+            copies[diff->sides[AFTER].lines[insn->item].partner]++;
     VEC_EACH(const TimedInsn, source, old->path) {
-        uint32_t copies = 0;
-        VEC_EACH(const TimedInsn, insn, new->path)
-            copies += diff->sides[AFTER].lines[insn->item].partner == source->item;
         RiscInsn insn = diff->sides[BEFORE].items[source->item].insn;
-        if (copies <= MOST_COPIES && insn.op != RISC_NOP && !risc_is_jump(insn))
-            tally[copies] += risc_is_access(insn) ? 2 : 1; /* an access is never merged */
+        if (copies[source->item] <= MOST_COPIES && insn.op != RISC_NOP && !risc_is_jump(insn))
+            tally[copies[source->item]] += risc_is_access(insn) ? 2 : 1; /* never merged */
     }
-    for (uint32_t copies = 2; copies <= MOST_COPIES; copies++)
-        if (tally[copies] && tally[copies] >= tally[commonest])
-            commonest = copies;
+    arena_free(&scratch);
+    for (uint32_t count = 2; count <= MOST_COPIES; count++)
+        if (tally[count] && tally[count] >= tally[commonest])
+            commonest = count;
     return commonest;
 }
 

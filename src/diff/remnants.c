@@ -213,8 +213,13 @@ static Window window_around(Finder *finder, uint32_t node, const Remnant *remnan
         finder->ops[node] = depend_ops(finder->scratch, &finder->dependences, node);
     const Op *ops = finder->ops[node];
     int count = (int)block->sites.count, waiter = 0, culprit = -1;
-    while (waiter + 1 < count && site_of(finder, &ops[waiter])->item != remnant->item)
-        waiter++;
+    for (int high = count - 1; waiter < high;) {
+        int middle = (waiter + high) / 2;
+        if (site_of(finder, &ops[middle])->item < remnant->item)
+            waiter = middle + 1;
+        else
+            high = middle;
+    }
     for (int i = waiter > REACH ? waiter - REACH : 0; i < waiter; i++)
         if (site_of(finder, &ops[i])->item == remnant->stall.culprit)
             culprit = i;
