@@ -41,19 +41,22 @@ static bool has_role(const Invocation *invocation, CommandRole role)
 
 static int prepare_commands(Driver *driver, Invocation *invocation)
 {
-    bool takes_json = false, takes_html = false;
+    unsigned takes_json = 0, takes_html = 0;
     VEC_EACH(CommandUse, use, invocation->commands) {
         use->role = use->command->prepare(driver, use->state);
         if (use->role == COMMAND_MISUSED)
             return STATUS_BAD_USAGE;
         bool reports = use->role == COMMAND_REPORT || use->role == COMMAND_STANDALONE;
-        takes_json |= reports && use->command->takes_json;
-        takes_html |= reports && use->command->takes_html;
+        takes_json += reports && use->command->takes_json;
+        takes_html += reports && use->command->takes_html;
         driver->assembler.record_program |= use->role != COMMAND_IDLE;
     }
     if ((driver->json && !takes_json) || (driver->html && !takes_html))
         return driver_usage_error(driver, "--%s needs a report to act on: --lint, --diff or --run",
                                   driver->json && !takes_json ? "json" : "html");
+    if ((driver->json && takes_json > 1) || (driver->html && takes_html > 1))
+        return driver_usage_error(driver, "--%s takes one report at a time",
+                                  driver->json ? "json" : "html");
     if (!invocation->stem && !has_role(invocation, COMMAND_STANDALONE))
         return driver_usage_error(driver, "there is no source to assemble; see jagas --help");
     return STATUS_OK;

@@ -128,6 +128,11 @@ Remarks view_remarks(Arena *arena, const Diff *diff)
 {
     Remarks remarks = {0};
     Tallies slower = {0};
+    if (diff->optimized &&
+        diff->sides[AFTER].cycles->totals.cycles > diff->sides[BEFORE].cycles->totals.cycles)
+        VEC_PUSH(arena, remarks,
+                 (Remark){"longer", "the totals count every copy of unrolled or duplicated code, "
+                                    "so they show its size; its speed is in the loops and jumps"});
     remark_lines(arena, diff, &remarks);
     if (diff->optimized) {
         remark_optimizer(arena, diff, &remarks);

@@ -265,6 +265,7 @@ static void faults_are_reported(void **state)
     assert_int_equal(sandbox_run(sandbox, "--diff --html=a.html bad.s"), 1);
     assert_null(sandbox_read(sandbox, "a.html", NULL));
     assert_int_equal(sandbox_run(sandbox, "--against=a.s a.s"), 2);
+    assert_int_equal(sandbox_run(sandbox, "--diff --lint --json a.s"), 2);
     assert_int_equal(sandbox_run(sandbox, "--diff=some a.s"), 2);
     assert_int_equal(sandbox_run(sandbox, "--diff --width=10 a.s"), 2);
     assert_int_equal(sandbox_run(sandbox, "--graph=nowhere a.s"), 2);
@@ -311,6 +312,20 @@ static void the_user_s_bytes_stay_text(void **state)
     assert_lacks(sandbox->out, "\033");
 }
 
+static void graphviz_draws_the_graph(void **state)
+{
+    Sandbox *sandbox = *state;
+    if (system("dot -V 2>version") != 0) {
+        print_message("Graphviz's dot is not installed\n");
+        skip();
+    }
+    sandbox_write(sandbox, "a.dot",
+                  run_on(sandbox, "--graph", ORIGIN "\tmovei\t#'\"&\xE9\\\\',r1\n" FILL("")));
+    assert_int_equal(system("dot -Tsvg a.dot -o a.svg 2>complaints"), 0);
+    assert_string_equal(sandbox_read(sandbox, "complaints", NULL), "");
+    assert_contains(sandbox_read(sandbox, "a.svg", NULL), "&quot;&amp;\xEF\xBF\xBD\\\\&#39;,r1<");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -329,6 +344,7 @@ int main(void)
         SANDBOX_TEST(the_graph_has_each_kind_of_edge),
         SANDBOX_TEST(a_label_picks_part_of_the_graph),
         SANDBOX_TEST(the_user_s_bytes_stay_text),
+        SANDBOX_TEST(graphviz_draws_the_graph),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -202,33 +202,41 @@ static void any_plan_of_an_awkward_source_is_written(void **state)
     assert_true(written > SEEDS * 9 / 10);
 }
 
-static void assert_folder_round_trips(Sandbox *sandbox, const char *folder, const char *options)
+static void assert_round_trips(Sandbox *sandbox, const char *path, const char *options)
 {
+    size_t size, other;
+    sandbox_write(sandbox, "in.s", sandbox_read(sandbox, path, NULL));
+    assert_int_equal(sandbox_run(sandbox, "%s --emit-source=out.s -fr -o a.bin in.s", options), 0);
+    assert_int_equal(sandbox_run(sandbox, "-fr -o b.bin out.s"), 0);
+    const char *a = sandbox_read(sandbox, "a.bin", &size);
+    const char *b = sandbox_read(sandbox, "b.bin", &other);
+    assert_int_equal(size, other);
+    assert_memory_equal(a, b, size);
+}
+
+static void traps_round_trip(void **state)
+{
+    static const char folder[] = PROJECT_DIR "/tests/programs/traps";
+    Sandbox *sandbox = *state;
     DIR *listing = opendir(folder);
     unsigned count = 0;
     assert_non_null(listing);
     for (const struct dirent *entry; (entry = readdir(listing));) {
         if (entry->d_name[0] == '.')
             continue;
-        const char *path = arena_printf(&sandbox->arena, "%s/%s", folder, entry->d_name);
-        sandbox_write(sandbox, "in.s", sandbox_read(sandbox, path, NULL));
-        assert_int_equal(sandbox_run(sandbox, "%s --emit-source=out.s -fr -o a.bin in.s", options),
-                         0);
-        assert_int_equal(sandbox_run(sandbox, "-fr -o b.bin out.s"), 0);
-        size_t size, other;
-        const char *a = sandbox_read(sandbox, "a.bin", &size),
-                   *b = sandbox_read(sandbox, "b.bin", &other);
-        assert_int_equal(size, other);
-        assert_memory_equal(a, b, size);
+        assert_round_trips(sandbox, files_join(&sandbox->arena, folder, entry->d_name), "--opt=2");
         count++;
     }
     closedir(listing);
     assert_true(count > 10);
 }
 
-static void traps_round_trip(void **state)
+static void unrolled_code_round_trips(void **state)
 {
-    assert_folder_round_trips(*state, PROJECT_DIR "/tests/programs/traps", "--opt=2");
+    assert_round_trips(*state, PROJECT_DIR "/tests/programs/kernels/mandelbrot.s",
+                       "--opt=3 --max-size=400");
+    assert_true(strlen(sandbox_read(*state, "out.s", NULL)) >
+                strlen(sandbox_read(*state, "in.s", NULL)) + 500);
 }
 
 static void the_command_keeps_its_inputs(void **state)
@@ -267,6 +275,7 @@ int main(void)
         SANDBOX_TEST(what_no_source_can_say_is_refused),
         SANDBOX_TEST(any_plan_of_an_awkward_source_is_written),
         SANDBOX_TEST(traps_round_trip),
+        SANDBOX_TEST(unrolled_code_round_trips),
         SANDBOX_TEST(the_command_keeps_its_inputs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
