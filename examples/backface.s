@@ -4,6 +4,8 @@
 ; model's space once, so that a face costs one dot product and no vertex of a
 ; hidden face is ever transformed. One vector for all faces is exact for a
 ; parallel projection, and close for a small or distant model.
+;
+; The budget makes jagas --lint fail if an edit slows the loop down.
 
 G_CTRL		.equ	$F02114
 
@@ -37,7 +39,7 @@ again		.equr	r13
 	movei	#FACES,faces
 	movei	#cull,again
 	moveq	#0,face
-cull:
+cull:					; jagas: budget 32
 	load	(normal),ny
 	addq	#4,normal
 	load	(normal),nzed

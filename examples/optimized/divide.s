@@ -38,16 +38,15 @@ project:
 	neg	x
 .signed:
 	sub	depth,shade
-	addq	#4,point
-	nop
-	sat8	shade
 
 	store	x,(result)
 	addq	#4,result
+	sat8	shade
 	subq	#1,left
 	store	shade,(result)
-	jump	ne,(again)
 	addqt	#4,result
+	jump	ne,(again)
+	addqt	#4,point
 
 	movei	#G_CTRL,r0		; stop
 	moveq	#0,r1

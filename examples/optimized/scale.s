@@ -28,55 +28,55 @@ again		.equr	r19
 	load	(r14),r0
 	moveta	r0,to_left
 	load	(r14+1),r0
-	movei	#BOXES,from
+	movei	#zoom,again
 	moveta	r0,to_top
 	load	(r14+2),r0
-	moveq	#0,r1
-	moveq	#31,boxes
+	movei	#BOXES,from
 	moveta	r0,to_right
 	load	(r14+3),r0
-	movei	#zoom,again
+	moveq	#0,r1
 	moveta	r0,to_bottom
 	load	(r14+4),r0
-	addqt	#1,boxes
 	move	from,to
+	moveq	#31,boxes
+	addqt	#1,boxes
 	moveta	r0,share
 zoom:
-	movefa	to_top,to_top
+	movefa	share,share
 	load	(from),left
+	movefa	to_top,to_top
+	movefa	to_right,to_right
+	addqt	#4,from
 	movefa	to_bottom,to_bottom
 	movefa	to_left,to_left
 	sub	to_left,left
-	movefa	to_right,to_right
-	movefa	share,share
-	addqt	#4,from
-	imult	share,left
 	load	(from),top
-	addqt	#4,from
+	imult	share,left
 	sub	to_top,top
-	load	(from),right
-	imult	share,top
-	sub	to_right,right
 	addqt	#4,from
-	imult	share,right
-	load	(from),bottom
-	sharq	#14,top
-
+	imult	share,top
+	load	(from),right
+	addqt	#4,from
 	sharq	#14,left
-	add	to_top,top
+	load	(from),bottom
 	add	to_left,left
-	sharq	#14,right
 
-	store	left,(to)
-	addqt	#4,to
 	sub	to_bottom,bottom
-	store	top,(to)
-	imult	share,bottom
-	add	to_right,right
-	sharq	#14,bottom
+	store	left,(to)
+	sharq	#14,top
+	sub	to_right,right
+	add	to_top,top
+	imult	share,right
+
 	addqt	#4,to
-	add	to_bottom,bottom
+	sharq	#14,right
+	store	top,(to)
+	add	to_right,right
+	imult	share,bottom
+	addqt	#4,to
+	sharq	#14,bottom
 	store	right,(to)
+	add	to_bottom,bottom
 	addqt	#4,to
 	subq	#1,boxes
 	store	bottom,(to)

@@ -31,10 +31,10 @@ link		.equr	r8		; in the other bank
 
 	movei	#BLITTER,r14
 	movei	#PATDSEL|UPDA1,command
-	movei	#fill,routine
 	movei	#BOXES,box
 	moveq	#31,left
 	addqt	#1,left
+	movei	#fill,routine
 	movei	#.filled,back
 	moveta	back,link
 .next:	load	(box),corner
@@ -66,8 +66,8 @@ fill:
 	movefa	link,back
 	rorq	#16,step
 	store	step,(r14+A1_STEP)
-	subq	#1,left
+	addq	#4,box
 	store	colour,(r14+B_PATD)
-	addqt	#4,box
+	subq	#1,left
 	jump	(back)
 	store	extent,(r14+B_COUNT)
