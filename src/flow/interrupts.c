@@ -9,6 +9,7 @@
 typedef struct {
     RegSet reads, writes;
     bool returns, leaves;
+    bool strays; /* it stops, or runs on into the handler of another vector */
 } Handler;
 
 static uint32_t enable_bit(uint32_t vector)
@@ -48,7 +49,8 @@ static bool is_run_into(const Analysis *analysis, uint32_t site)
            above[-1].insn.op != RISC_NOP;
 }
 
-static Handler survey(Analysis *analysis, uint32_t site)
+/* `returned` marks the nodes that the handlers surveyed so far return from. */
+static Handler survey(Analysis *analysis, uint32_t site, bool *returned)
 {
     const Flow *flow = analysis->flow;
     Handler handler = {0};
@@ -67,6 +69,8 @@ static Handler survey(Analysis *analysis, uint32_t site)
                 handler.reads |= (RegSet)0xFF << 32 << at->insn.src;
             switches |= at->may_switch && !node->resumes_interrupted;
         }
+        handler.strays |= marks[i] && (node->stops || (node->resumes_interrupted && returned[i]));
+        returned[i] |= marks[i] && node->resumes_interrupted;
         handler.returns |= marks[i] && node->resumes_interrupted;
         handler.leaves |= marks[i] && node->leaves && !node->resumes_interrupted;
     }
@@ -91,25 +95,28 @@ static bool find_for(Analysis *analysis, Chip chip)
     FlowInterrupts *found = &analysis->flow->interrupts[chip], before = *found;
     bool any = false;
     found->unseen |= has_hint(analysis->flow->program);
-    for (uint32_t vector = 0; vector < chip_maps[chip].vectors; vector++) {
+    bool *returned = ARENA_NEW(analysis->arena, bool, analysis->flow->nodes.count);
+    for (uint32_t vector = chip_maps[chip].vectors; vector-- > 0;) {
         uint32_t site = vector_site(analysis, chip, vector);
         bool enabled = facts->enabled & enable_bit(vector);
         if (site == NO_INDEX) {
             found->unseen |= enabled;
             continue;
         }
-        while (!enabled && site_at(analysis, site)->node == NO_INDEX &&
-               site_at(analysis, site + 1)->starts && site_at(analysis, site + 1)->address % 16)
-            site++; /* nops may open a handler */
-        Handler handler = survey(analysis, site);
-        site = vector_site(analysis, chip, vector);
         bool apart = !is_run_into(analysis, site);
+        if (!enabled && !apart && found->handlers[vector] == NO_INDEX)
+            continue;
+        uint32_t start = site;
+        while (site_at(analysis, start)->node == NO_INDEX && site_at(analysis, start + 1)->starts &&
+               site_at(analysis, start + 1)->address % VECTOR_BYTES)
+            start++; /* nops may open a handler */
+        Handler handler = survey(analysis, start, returned);
         bool used = site_at(analysis, site)->insn.op != RISC_NOP;
         /* Vector 0 is the origin too. Unless the code there returns, it is the main program. */
-        if (vector ? enabled || (apart && (handler.returns || (facts->may_enable && used)))
-                   : handler.returns && (enabled || !facts->enabled))
+        if (vector ? enabled || handler.returns || (facts->may_enable && used)
+                   : handler.returns && (enabled || (!facts->enabled && !handler.strays)))
             found->handlers[vector] = site;
-        found->unseen |= enabled && found->handlers[vector] == NO_INDEX && handler.leaves;
+        found->unseen |= enabled && found->handlers[vector] == NO_INDEX;
         if (found->handlers[vector] == NO_INDEX)
             continue;
         any = true;

@@ -21,9 +21,11 @@ const char *trial_text(Arena *arena, const char *sketch)
 {
     bool dsp = strncmp(sketch, ".dsp", 4) == 0;
     const char *text = replace(arena, sketch, "END", "cmp r0,r1 | STOP");
-    text = replace(arena, text, "STOP", "movei #CTRL,r28 | moveq #0,r29 | store r29,(r28) | nop | nop");
+    text = replace(arena, text, "STOP",
+                   "movei #CTRL,r28 | moveq #0,r29 | store r29,(r28) | nop | nop");
     return arena_printf(arena, "CTRL equ $%X\n %s%s\n", dsp ? 0xF1A114 : 0xF02114,
-                        sketch[0] == '.' ? "" : ".gpu\n .org $F03000\n ", replace(arena, text, "|", "\n "));
+                        sketch[0] == '.' ? "" : ".gpu\n .org $F03000\n ",
+                        replace(arena, text, "|", "\n "));
 }
 
 OptOptions trial_options(int level)
@@ -64,7 +66,21 @@ bool trial_held(const Trial *trial, const char *id)
 
 uint64_t trial_cycles(Arena *arena, const Program *program)
 {
-    SimResult result = sim_run(machine_for_block(arena, program, 0), &(SimOptions){.max_cycles = 1000000});
+    SimResult result =
+        sim_run(machine_for_block(arena, program, 0), &(SimOptions){.max_cycles = 1000000});
     assert_int_equal(result.end, SIM_STOPPED);
     return result.cycles;
+}
+
+int arena_setup(void **state)
+{
+    *state = test_calloc(1, sizeof(Arena));
+    return 0;
+}
+
+int arena_teardown(void **state)
+{
+    arena_free(*state);
+    test_free(*state);
+    return 0;
 }

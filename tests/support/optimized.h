@@ -27,4 +27,9 @@ bool trial_held(const Trial *trial, const char *id);
 /* Of a run from zeroed registers and memory. */
 uint64_t trial_cycles(Arena *arena, const Program *program);
 
+/* cmocka's setup and teardown: the test's *state is an Arena. */
+int arena_setup(void **state);
+int arena_teardown(void **state);
+#define ARENA_TEST(test) cmocka_unit_test_setup_teardown(test, arena_setup, arena_teardown)
+
 #endif

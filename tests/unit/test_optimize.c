@@ -6,19 +6,6 @@
 #include "support/optimized.h"
 #include "support/random_program.h"
 
-static int setup(void **state)
-{
-    *state = test_calloc(1, sizeof(Arena));
-    return 0;
-}
-
-static int teardown(void **state)
-{
-    arena_free(*state);
-    test_free(*state);
-    return 0;
-}
-
 static Trial optimized(Arena *arena, const char *sketch, int level)
 {
     return trial_run(arena, trial_text(arena, sketch), trial_options(level));
@@ -27,7 +14,8 @@ static Trial optimized(Arena *arena, const char *sketch, int level)
 static const char *read_program(Arena *arena, const char *folder, const char *name)
 {
     Files files = {.arena = arena};
-    const SourceFile *file = files_read(&files, arena_printf(arena, PROJECT_DIR "/tests/programs/%s/%s", folder, name));
+    const SourceFile *file =
+        files_read(&files, arena_printf(arena, PROJECT_DIR "/tests/programs/%s/%s", folder, name));
     assert_non_null(file);
     return file->bytes;
 }
@@ -53,7 +41,8 @@ static void traps_keep_their_results(void **state)
     assert_non_null(folder);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         for (int level = 1; entry->d_name[0] != '.' && level <= 3; level++, count++) {
-            Trial trial = trial_run(*state, read_program(*state, "traps", entry->d_name), trial_options(level));
+            Trial trial = trial_run(*state, read_program(*state, "traps", entry->d_name),
+                                    trial_options(level));
             assert_level_kept(&trial, level);
         }
         arena_free(*state);
@@ -74,13 +63,16 @@ static void random_programs_keep_their_results(void **state)
 
 static void loops_of_any_count_keep_their_results(void **state)
 {
-    static const char *const counts[] = {"moveq #1,r9", "moveq #2,r9", "moveq #7,r9", "moveq #12,r9",
-                                         "moveq #7,r9 | and r1,r9 | addq #1,r9"};
+    static const char *const counts[] = {"moveq #1,r9", "moveq #2,r9", "moveq #7,r9",
+                                         "moveq #12,r9", "moveq #7,r9 | and r1,r9 | addq #1,r9"};
     static const char *const bodies[] = {
         "load (r14),r2 | addq #4,r14 | add r2,r3 | store r3,(r15) | addq #4,r15",
         "add r9,r3 | btst #1,r3 | jr eq,x | nop | not r4 | x: | xor r4,r3"};
     for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(bodies); i++) {
-        const char *sketch = arena_printf(*state, "movei #$4000,r14 | movei #$F03900,r15 | %s | top: | %s | subq #1,r9 | jr ne,top | nop | STOP",
+        const char *sketch =
+            arena_printf(*state,
+                         "movei #$4000,r14 | movei #$F03900,r15 | %s | top: | %s | subq #1,r9 | jr "
+                         "ne,top | nop | STOP",
                          counts[i / COUNT_OF(bodies)], bodies[i % COUNT_OF(bodies)]);
         Trial trial = optimized(*state, sketch, 3);
         uint64_t cycles = trial_cycles(*state, trial.source);
@@ -95,7 +87,8 @@ static void each_level_beats_the_one_below(void **state)
     const char *text = read_program(*state, "kernels", "crc32_table.s");
     uint64_t cycles = trial_cycles(*state, test_program(*state, text));
     for (int level = 1; level <= 3; level++) {
-        uint64_t now = trial_cycles(*state, trial_run(*state, text, trial_options(level)).result.program);
+        uint64_t now =
+            trial_cycles(*state, trial_run(*state, text, trial_options(level)).result.program);
         assert_in_range(now, 1, level == 2 ? cycles : cycles - 1);
         cycles = now;
     }
@@ -104,7 +97,12 @@ static void each_level_beats_the_one_below(void **state)
 /* The cycles that the memo's situations take, from a frozen start to a frozen stop. */
 static uint64_t saved_in(Arena *arena, const char *before, const char *situation, const char *rule)
 {
-    Trial trial = optimized(arena, arena_printf(arena, "; jagas: off | %s | ; jagas: on | %s | ; jagas: off | cmp r0,r1 | STOP", before, situation), 2);
+    Trial trial = optimized(
+        arena,
+        arena_printf(arena,
+                     "; jagas: off | %s | ; jagas: on | %s | ; jagas: off | cmp r0,r1 | STOP",
+                     before, situation),
+        2);
     assert_true(trial_applied(&trial, rule));
     return trial_cycles(arena, trial.source) - trial_cycles(arena, trial.result.program);
 }
@@ -112,15 +110,24 @@ static uint64_t saved_in(Arena *arena, const char *before, const char *situation
 static void the_memo_saves_its_cycles(void **state)
 {
     assert_in_range(saved_in(*state, "movei #$F03800,r14 | movei #x,r1 | moveta r1,r8 | nop | nop",
-                             "store r18,(r14+15) | store r22,(r14+14) | movefa r8,r25 | jump t,(r25) | nop | y: | nop | x:",
-                             "interleave-stores"), 3, 5);
+                             "store r18,(r14+15) | store r22,(r14+14) | movefa r8,r25 | jump "
+                             "t,(r25) | nop | y: | nop | x:",
+                             "interleave-stores"),
+                    3, 5);
     assert_in_range(saved_in(*state, "moveq #9,r17 | moveq #2,r18 | nop",
-                             "abs r17 | div r18,r17 | jr cs,done | neg r17 | neg r17 | done:", "divide-in-slot"), 11, 18);
-    assert_in_range(saved_in(*state, "nop",
-                             "movefa r20,r8 | movefa r21,r9 | movefa r22,r10 | movefa r23,r11 | movefa r24,r12 | "
-                             "sub r8,r4 | sub r9,r5 | sub r10,r6 | sub r11,r7 | imult r12,r4 | imult r12,r5 | imult r12,r6 | imult r12,r7 | "
-                             "sharq #14,r4 | sharq #14,r5 | sharq #14,r6 | sharq #14,r7 | add r8,r4 | add r9,r5 | add r10,r6 | add r11,r7",
-                             "split-imult-chain"), 8, 14);
+                             "abs r17 | div r18,r17 | jr cs,done | neg r17 | neg r17 | done:",
+                             "divide-in-slot"),
+                    11, 18);
+    assert_in_range(
+        saved_in(
+            *state, "nop",
+            "movefa r20,r8 | movefa r21,r9 | movefa r22,r10 | movefa r23,r11 | movefa r24,r12 | "
+            "sub r8,r4 | sub r9,r5 | sub r10,r6 | sub r11,r7 | imult r12,r4 | imult r12,r5 | imult "
+            "r12,r6 | imult r12,r7 | "
+            "sharq #14,r4 | sharq #14,r5 | sharq #14,r6 | sharq #14,r7 | add r8,r4 | add r9,r5 | "
+            "add r10,r6 | add r11,r7",
+            "split-imult-chain"),
+        8, 14);
 }
 
 static void the_same_source_gives_the_same_bytes(void **state)
@@ -132,7 +139,8 @@ static void the_same_source_gives_the_same_bytes(void **state)
     assert_memory_equal(first->blocks.at[0].bytes, second->blocks.at[0].bytes, size_of(first));
 }
 
-#define LOOP "moveq #16,r9 | top: | add r1,r2 | rorq #3,r2 | xor r2,r3 | subq #1,r9 | jr ne,top | nop | "
+#define LOOP                                                                                       \
+    "moveq #16,r9 | top: | add r1,r2 | rorq #3,r2 | xor r2,r3 | subq #1,r9 | jr ne,top | nop | "
 
 static void growth_stays_within_its_limits(void **state)
 {
@@ -153,7 +161,9 @@ static void growth_stays_within_its_limits(void **state)
 
 static void size_can_come_first(void **state)
 {
-    const char *text = trial_text(*state, "movei #top,r5 | moveq #30,r9 | top: | move r3,r2 | shrq #4,r2 | add r2,r3 | subq #1,r9 | jump ne,(r5) | nop | moveq #0,r2 | END");
+    const char *text =
+        trial_text(*state, "movei #top,r5 | moveq #30,r9 | top: | move r3,r2 | shrq #4,r2 | add "
+                           "r2,r3 | subq #1,r9 | jump ne,(r5) | nop | moveq #0,r2 | END");
     OptOptions options = trial_options(3);
     uint32_t fast = size_of(trial_run(*state, text, options).result.program);
     options.prefer_size = true;
@@ -171,7 +181,8 @@ static void what_cannot_be_moved_is_named(void **state)
         {"code-as-data", "movei #x,r1 | load (r1),r2 | x: | add r2,r3 | END"},
         {"not-local", ".gpu | .org $4000 | add r1,r2 | nop | END"},
         {"address-arithmetic", "move pc,r1 | addq #8,r1 | jump (r1) | nop | END"},
-        {"computed-jump", "movei #x,r1 | moveq #2,r2 | and r3,r2 | add r2,r1 | jump (r1) | nop | x: | not r4 | END"},
+        {"computed-jump",
+         "movei #x,r1 | moveq #2,r2 | and r3,r2 | add r2,r1 | jump (r1) | nop | x: | not r4 | END"},
         {"control", "movei #$F0211C,r1 | store r2,(r1) | nop | END"},
         {"hazard", "div r1,r2 | .rept 20 | nop | .endr | load (r3),r4 | moveq #0,r4 | END"},
         {"stop", "END"},
@@ -180,7 +191,9 @@ static void what_cannot_be_moved_is_named(void **state)
         const char *text = trial_text(*state, cases[i].sketch);
         TestSource *source = test_source(*state, text);
         OptOptions options = trial_options(2);
-        Trial trial = {text, source->assembly->program, optimize(*state, source->assembly->program, &options, test_reassemble, source)};
+        Trial trial = {
+            text, source->assembly->program,
+            optimize(*state, source->assembly->program, &options, test_reassemble, source)};
         if (!trial_held(&trial, cases[i].id))
             fail_msg("nothing is held as %s in\n%s", cases[i].id, text);
     }
@@ -189,16 +202,29 @@ static void what_cannot_be_moved_is_named(void **state)
 /* One stall kept each of these apart, and came from an instruction further up. */
 static void a_stall_that_holds_off_a_hazard_stays(void **state)
 {
-    optimized(*state, "movei #$12345,r5 | add r8,r7 | imultn r3,r25 | imacn r3,r11 | resmac r9 | addq #9,r7 | move r8,r7 | END", 2);
-    optimized(*state, "movei #$F03E10,r15 | movei #$12345,r5 | abs r12 | not r8 | load (r15+25),r12 | imultn r0,r17 | imacn r17,r8 | resmac r12 | END", 2);
+    optimized(*state,
+              "movei #$12345,r5 | add r8,r7 | imultn r3,r25 | imacn r3,r11 | resmac r9 | addq "
+              "#9,r7 | move r8,r7 | END",
+              2);
+    optimized(*state,
+              "movei #$F03E10,r15 | movei #$12345,r5 | abs r12 | not r8 | load (r15+25),r12 | "
+              "imultn r0,r17 | imacn r17,r8 | resmac r12 | END",
+              2);
 }
 
 static void a_handlers_registers_are_never_dead(void **state)
 {
     const char *head = "movei #main,r0 | jump (r0) | nop | nop | nop | nop | "
-        "movei #$F02100,r30 | load (r30),r29 | add r5,r6 | bclr #3,r29 | load (r31),r28 | addq #2,r28 | addq #4,r31 | jump (r28) | store r29,(r30) | ";
+                       "movei #$F02100,r30 | load (r30),r29 | add r5,r6 | bclr #3,r29 | load "
+                       "(r31),r28 | addq #2,r28 | addq #4,r31 | jump (r28) | store r29,(r30) | ";
     for (int reg = 4; reg <= 5; reg++) {
-        Trial trial = optimized(*state, arena_printf(*state, "%smain: | moveq #1,r%d | add r1,r2 | moveq #2,r%d | movei #CTRL,r20 | moveq #0,r21 | store r21,(r20) | nop | nop", head, reg, reg), 2);
+        Trial trial =
+            optimized(*state,
+                      arena_printf(*state,
+                                   "%smain: | moveq #1,r%d | add r1,r2 | moveq #2,r%d | movei "
+                                   "#CTRL,r20 | moveq #0,r21 | store r21,(r20) | nop | nop",
+                                   head, reg, reg),
+                      2);
         assert_int_equal(trial_applied(&trial, "dead-code"), reg != 5);
     }
 }
@@ -211,19 +237,29 @@ static void an_idle_loop_keeps_its_registers(void **state)
 
 static void a_test_on_an_address_lowers_the_level(void **state)
 {
-    Trial trial = optimized(*state, "movei #1,r2 | movei #2,r3 | x: | .if x-$F03000 = 12 | not r4 | .else | neg r4 | neg r4 | .endif | add r4,r5 | END", 2);
+    Trial trial = optimized(*state,
+                            "movei #1,r2 | movei #2,r3 | x: | .if x-$F03000 = 12 | not r4 | .else "
+                            "| neg r4 | neg r4 | .endif | add r4,r5 | END",
+                            2);
     assert_false(trial_applied(&trial, "small-movei"));
 }
 
 int main(void)
 {
-#define TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
     const struct CMUnitTest tests[] = {
-        TEST(traps_keep_their_results), TEST(random_programs_keep_their_results), TEST(loops_of_any_count_keep_their_results),
-        TEST(each_level_beats_the_one_below), TEST(the_memo_saves_its_cycles), TEST(the_same_source_gives_the_same_bytes),
-        TEST(growth_stays_within_its_limits), TEST(size_can_come_first), TEST(what_cannot_be_moved_is_named),
-        TEST(a_stall_that_holds_off_a_hazard_stays), TEST(a_handlers_registers_are_never_dead),
-        TEST(an_idle_loop_keeps_its_registers), TEST(a_test_on_an_address_lowers_the_level),
+        ARENA_TEST(traps_keep_their_results),
+        ARENA_TEST(random_programs_keep_their_results),
+        ARENA_TEST(loops_of_any_count_keep_their_results),
+        ARENA_TEST(each_level_beats_the_one_below),
+        ARENA_TEST(the_memo_saves_its_cycles),
+        ARENA_TEST(the_same_source_gives_the_same_bytes),
+        ARENA_TEST(growth_stays_within_its_limits),
+        ARENA_TEST(size_can_come_first),
+        ARENA_TEST(what_cannot_be_moved_is_named),
+        ARENA_TEST(a_stall_that_holds_off_a_hazard_stays),
+        ARENA_TEST(a_handlers_registers_are_never_dead),
+        ARENA_TEST(an_idle_loop_keeps_its_registers),
+        ARENA_TEST(a_test_on_an_address_lowers_the_level),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
