@@ -182,7 +182,9 @@ static bool waits_it_out(const Executed *first, const Executed *next)
         return true;
     if (unit_of(first) == UNIT_DIV)
         return unit_of(next) == UNIT_DIV;
-    return unit_of(first) == UNIT_LOAD && first->external && unit_of(next) == UNIT_STORE;
+    /* Any access waits until the last is served, and a store until no external load is out. */
+    return unit_of(first) == UNIT_LOAD &&
+           (first->external ? unit_of(next) == UNIT_STORE : risc_is_access(next->insn));
 }
 
 static void report(Search *search, const Cursor *cursor, const char *hazard)
@@ -362,11 +364,10 @@ static void watch(Search *search, const Node *node, uint32_t step)
     search->seek = SEEK_HAZARDS;
     walk(search, NEW, node, step, NO_INDEX);
     uint32_t twin = search->found ? twin_of(search->proof, node, NEW, step) : NO_INDEX;
-    if (twin != NO_INDEX) {
-        if (search->close)
-            keep_timing(search, &node->runs[OLD].trace.at[twin]);
+    if (twin != NO_INDEX)
         walk(search, NEW, node, step, twin);
-    }
+    if (twin != NO_INDEX && search->close && !search->found)
+        keep_timing(search, &node->runs[OLD].trace.at[twin]);
     const char *hazard = search->found;
     uint32_t item = search->proof->code[NEW].about[search->first->item].near;
     if (hazard && search->found_late) {

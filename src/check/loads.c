@@ -134,111 +134,6 @@ static void collect(Pairing *pairing, Arena *arena, Side side)
     }
 }
 
-static bool plainly_elsewhere(const Pairing *pairing, const Load *old, const Load *now)
-{
-    Terms *terms = &pairing->proof->terms;
-    uint32_t distance;
-    return term_is_constant(terms, term_add(terms, old->address, UINT32_MAX, now->address),
-                            &distance) &&
-           distance != 0;
-}
-
-static bool same_source(const Pairing *pairing, const Load *old, const Load *now, bool exactly)
-{
-    if (now->partner || old->width != now->width || (!old->event && !now->event))
-        return false;
-    if (exactly)
-        return old->carried.item == now->carried.item && !plainly_elsewhere(pairing, old, now);
-    /* Equal loads in two arms of a branch may have become one. */
-    const Item *items = pairing->proof->code[OLD].items;
-    return check_same_form(items[old->carried.item].insn, items[now->carried.item].insn);
-}
-
-static int unpaired_copies(const Loads *loads, uint32_t item)
-{
-    int count = 0;
-    for (const Load *load = loads->at; load < loads->at + loads->count; load++)
-        count += !load->partner && load->carried.item == item;
-    return count;
-}
-
-static bool is_surplus(const Pairing *pairing, const Load *now)
-{
-    return unpaired_copies(&pairing->loads[NEW], now->carried.item) >
-           unpaired_copies(&pairing->loads[OLD], now->carried.item);
-}
-
-/* A copy whose value nothing wants can wait, unless a later one has another address. */
-static bool can_wait(const Loads *olds, const Load *old)
-{
-    for (const Load *later = old + 1; later < olds->at + olds->count; later++)
-        if (later->carried.item == old->carried.item && later->address != old->address)
-            return false;
-    return old->plain && !is_wanted(old);
-}
-
-/* How far two copies of a load differ in what becomes of their values. */
-static int fate_difference(const Load *old, const Load *now)
-{
-    const Carried *a = &old->carried, *b = &now->carried;
-    if (is_wanted(old) != is_wanted(now))
-        return 2;
-    return !a->used && !b->used && a->holders && !(a->holders & b->holders);
-}
-
-/* First come, first paired; but a load that is speculated, or that has passed another copy of
- * itself, shows by what becomes of its value. */
-static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
-{
-    const Loads *loads = &pairing->loads[NEW];
-    Load *best = NULL;
-    for (Load *load = loads->at; load < loads->at + loads->count; load++) {
-        if (!same_source(pairing, old, load, exactly))
-            continue;
-        if (!best) {
-            best = load;
-            continue;
-        }
-        bool spare =
-            is_wanted(old) && !is_wanted(best) && (!best->event || is_surplus(pairing, best));
-        if (!best->plain || load->passed > old->passed ||
-            (best->address != load->address && !spare))
-            break;
-        int gain = fate_difference(old, best) - fate_difference(old, load);
-        if (gain > 0 ||
-            (gain == 0 && is_wanted(old) && best->event && load->first_read < best->first_read))
-            best = load;
-    }
-    return best;
-}
-
-static void join(Pairing *pairing, Load *old, Load *now)
-{
-    old->partner = now;
-    now->partner = old;
-    old->plain = now->plain = old->plain || now->plain;
-    if (now->event)
-        now->event->partner = old->value;
-    else
-        old->event->partner = now->value;
-    check_add_goal(pairing->proof, old->address, now->address, old->carried.item, "address");
-}
-
-static void match(Pairing *pairing)
-{
-    const Loads *olds = &pairing->loads[OLD];
-    enum { WANTED, REST, LOOSELY, ROUNDS };
-    for (int round = WANTED; round < ROUNDS; round++) {
-        for (Load *old = olds->at; old < olds->at + olds->count; old++) {
-            if (old->partner || (round == WANTED && can_wait(olds, old)))
-                continue;
-            Load *now = partner_for(pairing, old, round != LOOSELY);
-            if (now)
-                join(pairing, old, now);
-        }
-    }
-}
-
 static bool hinted_apart(const Code *code, uint32_t load, uint32_t store)
 {
     if (code->items[load].kind != ITEM_INSN || code->items[store].kind != ITEM_INSN)
@@ -289,6 +184,112 @@ static bool may_rise(const Pairing *pairing, const Load *now, uint32_t end)
             return false;
     }
     return true;
+}
+
+static bool plainly_elsewhere(const Pairing *pairing, const Load *old, const Load *now)
+{
+    Terms *terms = &pairing->proof->terms;
+    uint32_t distance;
+    return term_is_constant(terms, term_add(terms, old->address, UINT32_MAX, now->address),
+                            &distance) &&
+           distance != 0;
+}
+
+static bool same_source(const Pairing *pairing, const Load *old, const Load *now, bool exactly)
+{
+    if (now->partner || old->width != now->width || (!old->event && !now->event))
+        return false;
+    if (exactly)
+        return old->carried.item == now->carried.item && !plainly_elsewhere(pairing, old, now);
+    /* Equal loads in two arms of a branch may have become one. */
+    const Item *items = pairing->proof->code[OLD].items;
+    return check_same_form(items[old->carried.item].insn, items[now->carried.item].insn);
+}
+
+static int unpaired_copies(const Loads *loads, uint32_t item)
+{
+    int count = 0;
+    for (const Load *load = loads->at; load < loads->at + loads->count; load++)
+        count += !load->partner && load->carried.item == item;
+    return count;
+}
+
+static bool is_surplus(const Pairing *pairing, const Load *now)
+{
+    return unpaired_copies(&pairing->loads[NEW], now->carried.item) >
+           unpaired_copies(&pairing->loads[OLD], now->carried.item);
+}
+
+/* A copy whose value nothing wants can wait, unless a later one has another address. */
+static bool can_wait(const Loads *olds, const Load *old)
+{
+    for (const Load *later = old + 1; later < olds->at + olds->count; later++)
+        if (later->carried.item == old->carried.item &&
+            (later->address != old->address || later->passed != old->passed))
+            return false;
+    return old->plain && !is_wanted(old);
+}
+
+/* How far two copies of a load differ in what becomes of their values. */
+static int fate_difference(const Load *old, const Load *now)
+{
+    const Carried *a = &old->carried, *b = &now->carried;
+    if (is_wanted(old) != is_wanted(now))
+        return 2;
+    return !a->used && !b->used && a->holders && !(a->holders & b->holders);
+}
+
+/* First come, first paired; but a load that is speculated, or that has passed another copy of
+ * itself, shows by what becomes of its value. */
+static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
+{
+    const Loads *loads = &pairing->loads[NEW];
+    Load *best = NULL;
+    for (Load *load = loads->at; load < loads->at + loads->count; load++) {
+        if (!same_source(pairing, old, load, exactly))
+            continue;
+        if (!best || (load->passed <= old->passed && !may_rise(pairing, best, old->passed))) {
+            best = load;
+            continue;
+        }
+        bool spare =
+            is_wanted(old) && !is_wanted(best) && (!best->event || is_surplus(pairing, best));
+        if (!best->plain || load->passed > old->passed ||
+            (best->address != load->address && !spare))
+            break;
+        int gain = fate_difference(old, best) - fate_difference(old, load);
+        if (gain > 0 ||
+            (gain == 0 && is_wanted(old) && best->event && load->first_read < best->first_read))
+            best = load;
+    }
+    return best;
+}
+
+static void join(Pairing *pairing, Load *old, Load *now)
+{
+    old->partner = now;
+    now->partner = old;
+    old->plain = now->plain = old->plain || now->plain;
+    if (now->event)
+        now->event->partner = old->value;
+    else
+        old->event->partner = now->value;
+    check_add_goal(pairing->proof, old->address, now->address, old->carried.item, "address");
+}
+
+static void match(Pairing *pairing)
+{
+    const Loads *olds = &pairing->loads[OLD];
+    enum { WANTED, REST, LOOSELY, ROUNDS };
+    for (int round = WANTED; round < ROUNDS; round++) {
+        for (Load *old = olds->at; old < olds->at + olds->count; old++) {
+            if (old->partner || (round == WANTED && can_wait(olds, old)))
+                continue;
+            Load *now = partner_for(pairing, old, round != LOOSELY);
+            if (now)
+                join(pairing, old, now);
+        }
+    }
 }
 
 /* Whether a load may come after the later ones of its program that have partners ahead of its

@@ -352,7 +352,8 @@ static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_
         return;
     if (width)
         refuse_growth(proof, index, bounds->low, (int64_t)bounds->high + width);
-    if (use == PLACE_ESCAPES || check_position_in(code, block, (uint32_t)bounds->low) == NO_INDEX)
+    if ((use == PLACE_ESCAPES && !bounds_is_exact(bounds)) ||
+        check_position_in(code, block, (uint32_t)bounds->low) == NO_INDEX)
         return;
     int32_t origin = (int32_t)block->address;
     Spot spot = {block->first, bounds->low - origin, bounds->high - origin, bounds_stride(bounds)};
@@ -424,11 +425,29 @@ static void use_ref(Proof *proof, const Ref *ref)
         use_label(proof, ref->label, ref->shape == SHAPE_ADDRESS ? ref->addend : 0, use, false);
 }
 
+/* A number just past a block's end is the start of something, wherever it is used. */
+static void keep_clear_of_numbers(Proof *proof, uint32_t block)
+{
+    const Code *code = &proof->code[OLD];
+    for (uint32_t index = 0; index < code->program->items.count; index++) {
+        const Item *item = &code->items[index];
+        if (item->kind == ITEM_INSN && item->insn.op == RISC_MOVEI && !item->relocated &&
+            !code->about[index].operand)
+            refuse_growth(proof, block, item->insn.immediate, (int64_t)item->insn.immediate + 1);
+    }
+    VEC_EACH(HostInsn, host, code->program->host)
+        refuse_growth(proof, block, host->address, (int64_t)host->address + 1);
+}
+
 void check_static_places(Proof *proof)
 {
     const Code *code = &proof->code[OLD];
-    VEC_EACH(Block, block, code->program->blocks)
+    for (uint32_t index = 0; index < code->program->blocks.count; index++) {
+        const Block *block = &code->program->blocks.at[index];
         use_label(proof, block->first, 0, PLACE_JUMPED_TO, true);
+        if (block->has_origin && proof->code[NEW].program->blocks.at[index].size > block->size)
+            keep_clear_of_numbers(proof, index);
+    }
     for (uint32_t item = 0; item < code->program->items.count; item++)
         if (code->items[item].kind == ITEM_LABEL && code->items[item].exported)
             use_label(proof, item, 0, PLACE_ESCAPES, false);

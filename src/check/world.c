@@ -60,8 +60,11 @@ void check_survey_world(Proof *proof)
 {
     const Program *program = proof->code[OLD].program;
     VEC_EACH(Hint, hint, program->hints)
-        for (Chip chip = 0; hint->kind == HINT_INTERRUPTS && chip < CHIP_COUNT; chip++)
-            enable_interrupts(proof, &proof->worlds[chip]);
+        for (World *world = proof->worlds;
+             hint->kind == HINT_INTERRUPTS && world < proof->worlds + CHIP_COUNT; world++)
+            /* A handler that cannot be seen may use all of its bank. */
+            *world = (World){
+                .interrupts = true, .handler_reads = UINT32_MAX, .handler_writes = UINT32_MAX};
     VEC_EACH(Item, item, program->items)
         if (item->kind == ITEM_DATA && program->blocks.at[item->block].bytes)
             find_cells(proof, &program->blocks.at[item->block], item);

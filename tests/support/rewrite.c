@@ -58,9 +58,10 @@ static uint32_t origin_of(const Program *before, const Lines *lines, const Item 
     uint32_t origin = NO_INDEX;
     int best = 0;
     VEC_EACH(Item, old, before->items) {
-        int score = old->kind == item->kind && item->kind != ITEM_END
-                        ? likeness(lines, old->where.line, item->where.line)
-                        : 0;
+        int score =
+            old->kind == item->kind && old->inserted == item->inserted && item->kind != ITEM_END
+                ? likeness(lines, old->where.line, item->where.line)
+                : 0;
         if (score > best) {
             best = score;
             origin = (uint32_t)(old - before->items.at);

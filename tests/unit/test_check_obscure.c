@@ -1,0 +1,81 @@
+/* Code that has not changed must never be refused, however senseless it is; and a proof that is
+ * out of reach must end in a refusal. */
+#include <stdlib.h>
+
+#include "support/harness.h"
+#include "support/random_program.h"
+#include "support/rewrite.h"
+
+enum { PROGRAMS = 300, LABELS = 6, PER_LABEL = 4, REGISTERS = 4 };
+
+/* A second block that does change, so that the proof cannot be skipped. */
+#define CHANGE "| .dsp | .org $F1B000 | -not r1 | not r2 | +not r1 | cmp r0,r1"
+
+static const char *any_statement(Arena *arena, Dice *dice, unsigned label)
+{
+    static const char *const addresses[] = {"FLAGS", "CTRL", "REMAIN", "$F03020", "$F03C00", "1"};
+    static const char *const conditions[] = {"t", "eq", "cs", "hi"};
+    unsigned a = dice_roll(dice, REGISTERS), b = dice_roll(dice, REGISTERS);
+    unsigned other = dice_roll(dice, LABELS);
+    switch (dice_roll(dice, 12)) {
+    case 0:
+        return arena_printf(arena, "movei #x%u+%u,r%u", other, 2 * b / 3 * 2, a);
+    case 1:
+        return arena_printf(arena, "movei #%s,r%u", addresses[other], a);
+    case 2:
+        return arena_printf(arena, "jump %s,(r%u)", conditions[b], a);
+    case 3:
+        return arena_printf(arena, "jr %s,x%u", conditions[b],
+                            label + (label + 1 < LABELS) * (a % 2));
+    case 4:
+        return arena_printf(arena, "load (r%u),r%u", a, b);
+    case 5:
+        return arena_printf(arena, "store r%u,(r%u)", a, b);
+    case 6:
+        return arena_printf(arena, "move pc,r%u", a);
+    case 7:
+        return arena_printf(arena, "addq #%u,r%u", 2 + 2 * b, a);
+    case 8:
+        return arena_printf(arena, "sub r%u,r%u", a, b);
+    case 9:
+        return a ? "nop" : arena_printf(arena, "dc.l x%u", other);
+    default: /* any opcode at all */
+        return arena_printf(arena, "dc.w %u", (unsigned)dice_roll(dice, 64) << 10 | a << 5 | b);
+    }
+}
+
+static void unchanged_code_is_never_refused(void **state)
+{
+    (void)state;
+    const char *scale = getenv("JAGAS_MUTANTS");
+    for (uint64_t seed = 0; seed < PROGRAMS * (scale ? strtoul(scale, NULL, 10) : 1); seed++) {
+        Arena arena = {0};
+        Dice dice = {seed};
+        const char *text = "nop";
+        for (unsigned label = 0; label < LABELS; label++) {
+            text = arena_printf(&arena, "%s | x%u:", text, label);
+            for (int n = 0; n < PER_LABEL; n++)
+                text = arena_printf(&arena, "%s | %s", text, any_statement(&arena, &dice, label));
+        }
+        assert_proven(2, arena_printf(&arena, "%s" CHANGE, text));
+        arena_free(&arena);
+    }
+}
+
+static void a_long_chain_is_proven_or_refused(void **state)
+{
+    (void)state;
+#define CHAIN(length) ".dsp | .org $F1B000 | -nop | .rept " length " | mirror r1 | .endr | stop"
+    assert_proven(2, CHAIN("2000"));
+    assert_refused(2, "too much work", CHAIN("4000"));
+#undef CHAIN
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unchanged_code_is_never_refused),
+        cmocka_unit_test(a_long_chain_is_proven_or_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
