@@ -211,12 +211,13 @@ static void look_ahead(Proof *proof, Run *runs, Side side)
         unmatched += tally(proof, run, counted);
         counted = run->trace.count;
         int32_t cost = 2 * unmatched + ending_cost(proof, runs);
-        bool settled = run->end.kind == END_BRANCH && check_outcome(proof, run) < 0 &&
-                       plainly_matched(proof, runs);
-        if (cost < least || settled) {
-            least = settled ? 0 : cost;
+        if (cost < least) {
+            least = cost;
             best = *run;
         }
+        if (plainly_matched(proof, runs) && run->end.kind == END_BRANCH &&
+            check_outcome(proof, run) < 0)
+            break; /* further on it could only skip a decision that both programs make */
     }
     clear_tally(proof, run);
     clear_tally(proof, other);

@@ -111,7 +111,7 @@ static void layout(void **state)
     assert_refused(2, "grown", "+nop | stop");
     assert_proven(3, "+nop | stop");
     assert_refused(3, "used as data", "+nop | movei #$F03016,r1 | store r2,(r1) | stop");
-    assert_refused(3, "used as data", "+nop | stop | .68000 | move.l d0,$F0300E");
+    assert_refused(3, "used as data", "+movei #1,r28 | +nop | stop | .68000 | move.l d0,$F03010");
     assert_refused(2, "alignment", "-nop | stop | dc.l 1");
     assert_proven(2, SHRINK "movei #x,r14 | load (r14+1),r2 | stop | x: | dc.l 1,2");
     assert_refused(2, "",
