@@ -143,16 +143,16 @@ static Term fold_distance(Proof *proof, const Run *run, Term term)
 
 static void run_registers(Proof *proof, Run *run, RiscInsn insn)
 {
-    if (run->side == OLD && (insn.op == RISC_SUB || insn.op == RISC_CMP)) {
-        Bounds a = check_bounds(proof, run->slots[insn.src]);
-        Bounds b = check_bounds(proof, run->slots[insn.dst]);
-        if (a.only_spots && b.only_spots)
-            check_use_distance(proof, &a, &b);
-    }
+    Term s = run->slots[insn.src], d = run->slots[insn.dst];
     check_compute(&proof->terms, run->slots, insn);
-
+    if (insn.op != RISC_SUB && insn.op != RISC_CMP)
+        return;
     if (insn.op == RISC_SUB)
         run->slots[insn.dst] = fold_distance(proof, run, run->slots[insn.dst]);
+    Bounds a = check_bounds(proof, s), b = check_bounds(proof, d);
+    bool folded = term_kind(&proof->terms, run->slots[insn.dst]) == TERM_CONSTANT;
+    if (run->side == OLD && a.only_spots && b.only_spots)
+        check_use_distance(proof, &a, &b, insn.op == RISC_SUB && !folded);
 }
 
 /* Any instruction but a jump. False when it stops the processor. */

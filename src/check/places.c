@@ -196,7 +196,7 @@ static void audit_entries(const Audit *audit)
 {
     const Spot *spot = &audit->usage.spot;
     const Code *code = audit->old;
-    if (check_is_data(code, spot->base) && !audit->usage.numeric)
+    if (check_is_data(code, spot->base) && !audit->usage.numeric && !audit->usage.spelled)
         return;
     if (spot->low == spot->high) {
         if (check_position_from(code, spot->base, spot->low) != NO_INDEX)
@@ -357,7 +357,7 @@ static void use_number(Proof *proof, const Bounds *bounds, PlaceUse use, uint32_
         return;
     int32_t origin = (int32_t)block->address;
     Spot spot = {block->first, bounds->low - origin, bounds->high - origin, bounds_stride(bounds)};
-    add_usage(proof, (Usage){spot, use, width, true});
+    add_usage(proof, (Usage){spot, use, width, .numeric = true});
 }
 
 /* The target of a jump stays in its register, and so seems to reach code that uses that register
@@ -380,26 +380,38 @@ void check_use(Proof *proof, Term old, Term now, PlaceUse use, uint32_t width)
     }
     for (const Spot *spot = bounds.spots->at; spot < bounds.spots->at + bounds.spots->count; spot++)
         if (bounds.only_spots || !is_leftover(&proof->code[OLD], spot, use))
-            add_usage(proof, (Usage){*spot, use, width, false});
+            add_usage(proof, (Usage){*spot, use, width, .spelled = false});
     if (bounds_exact_spot(&bounds))
         foresee_shift(proof, bounds.spots->at, now);
 }
 
-void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b)
+/* The distance from one label to another, in the source or in the new program. */
+static int64_t distance_in(const Proof *proof, Side side, const Spot *a, const Spot *b)
 {
-    const Code *code = &proof->code[OLD];
-    if (bounds_exact_spot(a) && bounds_exact_spot(b))
-        return;
-    for (const Spot *x = a->spots->at; x < a->spots->at + a->spots->count; x++) {
-        for (const Spot *y = b->spots->at; y < b->spots->at + b->spots->count; y++) {
-            bool stepped = x->low != x->high || y->low != y->high;
-            if (stepped && has_name(proof, x->base) && has_name(proof, y->base) &&
-                code->items[x->base].block == code->items[y->base].block &&
-                check_shift_of(proof, x->base) != check_shift_of(proof, y->base))
+    const Code *old = &proof->code[OLD];
+    const Item *items = proof->code[side].items;
+    uint32_t x = side == OLD ? a->base : old->about[a->base].image;
+    uint32_t y = side == OLD ? b->base : old->about[b->base].image;
+    return ((int64_t)items[x].address + a->low) - ((int64_t)items[y].address + b->low);
+}
+
+static bool keeps_relation(const Proof *proof, const Spot *a, const Spot *b, bool measured)
+{
+    if (!has_name(proof, a->base) || !has_name(proof, b->base))
+        return true;
+    int64_t old = distance_in(proof, OLD, a, b), now = distance_in(proof, NEW, a, b);
+    if (measured || a->low != a->high || b->low != b->high)
+        return old == now;
+    return (old < 0) == (now < 0) && (old > 0) == (now > 0);
+}
+
+void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b, bool measured)
+{
+    for (const Spot *x = a->spots->at; x < a->spots->at + a->spots->count; x++)
+        for (const Spot *y = b->spots->at; y < b->spots->at + b->spots->count; y++)
+            if (!keeps_relation(proof, x, y, measured))
                 VEC_PUSH(proof->round, proof->misplaced,
                          (Refusal){y->base, "two addresses that are compared have moved apart"});
-        }
-    }
 }
 
 static void use_label(Proof *proof, uint32_t label, int64_t addend, PlaceUse use, bool numeric)
@@ -409,7 +421,7 @@ static void use_label(Proof *proof, uint32_t label, int64_t addend, PlaceUse use
     if (!numeric && proof->code[OLD].about[label].image != NO_INDEX)
         check_correspond(proof, label, check_shift_of(proof, label));
     Spot spot = {label, (int32_t)addend, (int32_t)addend, 0};
-    add_usage(proof, (Usage){spot, use, LONG_BYTES, numeric});
+    add_usage(proof, (Usage){spot, use, LONG_BYTES, .spelled = addend > 0, .numeric = numeric});
 }
 
 static void use_ref(Proof *proof, const Ref *ref)

@@ -6,7 +6,7 @@
  *
  *   1. Exploring finds the nodes, and for each the constants and bounds that hold on every path
  *      to it. Each segment yields goals: the addresses, stored values, conditions and final
- *      registers that must be equal (explore.c, align.c, execute.c, events.c, merge.c).
+ *      registers that must be equal (explore.c and the files that it calls).
  *   2. Solving carries each goal backwards until it is evident. What it needs at a node becomes
  *      that node's invariant, so nothing has to be told which code moved where (solve.c).
  *   3. An address in one program corresponds to one in the other rather than being equal to it.
@@ -14,7 +14,7 @@
  *   4. No path of the new code may hold a hazard that the same path of the source lacks
  *      (hazards.c).
  *
- * Origins only choose which goals are tried. A wrong one leads to a goal that fails. */
+ * Origins and samples only choose which goals are tried: a wrong choice gives a goal that fails. */
 #ifndef JAGAS_CHECK_PROOF_H
 #define JAGAS_CHECK_PROOF_H
 
@@ -125,7 +125,6 @@ typedef struct Run {
     Side side;
     uint32_t position;
     Term slots[SLOT_COUNT];
-
     RegSet scratch; /* registers whose values a hint has given up */
     VEC(Executed) trace;
     VEC(Event) events;
@@ -186,15 +185,18 @@ struct Node {
     Node *parent;        /* the one that first led here; NULL for an entry */
     VEC(Node *) sources; /* all that ever led here */
     bool in_handler, queued, reached;
-    uint32_t strays;         /* segments in a row, up to this one, that end at unrelated jumps */
-    bool tested[SIDES];      /* on every path Z and N are those of SLOT_TESTED */
-    bool superseded;         /* by nodes with more context, which its sources now lead to */
-    RegSet scratch, defined; /* `defined`: what the handler has written on every path */
+    bool superseded; /* by nodes with more context, which its sources now lead to */
+
+    /* What holds on every path to it. */
+    bool tested[SIDES];      /* Z and N are those of SLOT_TESTED */
+    RegSet scratch, defined; /* `defined`: what the handler has written */
     CarriedList carried;
     Variable variables[VARIABLE_COUNT];
     int64_t limits[MAX_COUNTERS]; /* the count at which some test turns, or 0 */
 
+    /* Its segment, as it last ran. */
     Run runs[SIDES];
+    uint32_t strays; /* segments in a row, up to this one, that end at unrelated jumps */
     VEC(Goal) goals;
     Refusal failure; /* its reason is NULL when the segment's parts match */
     CarriedList leaving;
@@ -209,6 +211,7 @@ typedef struct Usage {
     Spot spot;
     PlaceUse use;
     uint32_t width;
+    bool spelled; /* the source writes out this very address, rather than stepping to it */
     bool numeric; /* the base is the first item of a block, and the address may not move */
 } Usage;
 
@@ -328,6 +331,7 @@ void check_follow(Run *run, bool taken);
 
 /* memory.c */
 
+/* These two run the latest instruction of the trace. */
 void check_access(Proof *proof, Run *run);
 void check_mmult(Proof *proof, Run *run);
 Event *check_add_event(Proof *proof, Run *run, EventKind kind);
@@ -347,6 +351,7 @@ int check_outcome(Proof *proof, const Run *run);
 
 /* events.c */
 
+/* Keeps the first reason why a segment does not match. */
 void check_fail(Node *node, uint32_t item, const char *reason);
 void check_add_goal(Proof *proof, Term old, Term now, uint32_t item, const char *what);
 /* Asks for equal registers and flags, as unknown code may use them, and notes what escapes. */
@@ -370,6 +375,7 @@ void check_count_edge(Proof *proof, Edge *edge);
 
 /* explore.c */
 
+/* Control may come here from anywhere, with the same unknown state in both programs. */
 void check_add_entry(Proof *proof, uint32_t old_position, uint32_t new_position, bool handler);
 /* Runs every node that has changed until none does, then marks those that entries reach. */
 void check_explore(Proof *proof);
@@ -392,8 +398,8 @@ void check_static_places(Proof *proof);
 void check_enter_orphans(Proof *proof);
 /* Notes a use that the source makes of a value. `new` is its partner, or NO_TERM. */
 void check_use(Proof *proof, Term old, Term now, PlaceUse use, uint32_t width);
-/* Notes that the source compares or subtracts two addresses. */
-void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b);
+/* Notes that the source compares two addresses, or measures the distance between them. */
+void check_use_distance(Proof *proof, const Bounds *a, const Bounds *b, bool measured);
 /* Whether addresses made from a source item may lie `shift` further on in the new code. */
 bool check_correspond(Proof *proof, uint32_t item, int32_t shift);
 /* The shift that makes the old address plus `excess` correspond to the new one. */
@@ -402,6 +408,7 @@ bool check_shift_between(const Proof *proof, uint32_t old_item, uint32_t new_ite
 
 /* world.c */
 
+/* Learns what hints and data say. */
 void check_survey_world(Proof *proof);
 /* Learns from the focused segment what other code can rely on or must fear. */
 void check_learn(Proof *proof);
@@ -414,10 +421,12 @@ RegSet check_in_bank(Proof *proof, const Run *run, RegSet registers);
 
 /* solve.c */
 
+/* Refuses what it cannot prove of the goals of the nodes that are reached. */
 void check_solve(Proof *proof);
 
 /* hazards.c */
 
+/* Refuses each instruction that may start a new hazard. */
 void check_hazards(Proof *proof);
 
 #endif

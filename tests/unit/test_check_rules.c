@@ -91,6 +91,13 @@ static void distances_stay(void **state)
     assert_proven(2, FRAGMENTS("nop"));
     assert_refused(2, "", FRAGMENTS("-nop"));
 #undef FRAGMENTS
+#define EITHER(use)                                                                                \
+    "movei #x,r9 | jr eq,a | nop | movei #y,r9 | a: | movei #y,r8 |" use "| moveq #0,r8 |"         \
+    "x: | not r1 | -nop | y:" END
+    assert_proven(2, EITHER("cmp r8,r9"));
+    assert_refused(2, "moved apart", EITHER("sub r8,r9"));
+#undef EITHER
+    assert_refused(2, "", "stop | t: | dc.l 0 | -not r1 | +neg r1" END "| .68000 | dc.l t+4");
 }
 
 static void return_addresses_on_a_stack(void **state)
