@@ -92,7 +92,8 @@ static void distances_stay(void **state)
     assert_refused(2, "", FRAGMENTS("-nop"));
 #undef FRAGMENTS
 #define EITHER(use)                                                                                \
-    "movei #x,r9 | jr eq,a | nop | movei #y,r9 | a: | movei #y,r8 |" use "| moveq #0,r8 |"         \
+    "movei #x,r9 | jr eq,a | nop | movei #y,r9 | a: | jr cs,b | nop | b: | movei #y,r8 |" use      \
+    "| moveq #0,r8 |"                                                                              \
     "x: | not r1 | -nop | y:" END
     assert_proven(2, EITHER("cmp r8,r9"));
     assert_refused(2, "moved apart", EITHER("sub r8,r9"));
