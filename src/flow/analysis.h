@@ -26,6 +26,7 @@ typedef struct Work {
     int8_t adjust; /* of a jump's opaque target, when last seen */
     bool reached, dirty, operand_moves, operand_is_number;
     bool escaped; /* its address is known to memory or to unseen code */
+    bool stored;  /* its address is put into memory */
     bool lost;    /* its address was stepped where the analysis could not follow */
     bool leaves, resumes_interrupted;
     bool links; /* a jump that leaves the address after its slot in a register */
@@ -60,9 +61,8 @@ typedef struct Analysis {
     bool *diluted;  /* its operand is a pointer on some paths only */
     bool *targeted; /* a jump through a register goes there */
     bool dilution_found;
-    uint32_t code_touches; /* counts the instructions found to be data, again or not */
-    bool unsettled;        /* a fact that holds everywhere has changed */
-    bool recording;        /* the states are final: note what they imply */
+    bool unsettled; /* a fact that holds everywhere has changed */
+    bool recording; /* the states are final: note what they imply */
 } Analysis;
 
 static inline Site *site_at(const Analysis *analysis, uint32_t site)

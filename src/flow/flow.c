@@ -21,6 +21,21 @@ static void keep_empty_vectors(Analysis *analysis)
     }
 }
 
+/* The address of an instruction in mid-flow, put into memory and never seen to be jumped to, is
+ * most likely there to patch it. */
+static void keep_patch_points(Analysis *analysis)
+{
+    for (uint32_t index = 1; index < analysis->flow->sites.count; index++) {
+        const Site *site = site_at(analysis, index);
+        if (!analysis->work[index].stored || analysis->targeted[index] || site->node == NO_INDEX)
+            continue;
+        const FlowNode *node = &analysis->flow->nodes.at[site->node];
+        if (node->in.count == 1 && node->in.at[0].kind == EDGE_FALL &&
+            analysis->flow->nodes.at[node->in.at[0].from].resume == NO_INDEX)
+            sites_freeze(analysis, index, index + 2, FREEZE_DATA);
+    }
+}
+
 /* A vector that only unseen code could enter keeps its address, handler or not. */
 static void pin_orphans(Analysis *analysis)
 {
@@ -62,6 +77,7 @@ const Flow *flow_analyse(Arena *arena, const Program *program)
         graph_build(&analysis);
     } while (analysis.dilution_found || interrupts_find(&analysis));
     keep_empty_vectors(&analysis);
+    keep_patch_points(&analysis);
     pin_orphans(&analysis);
     loops_find(&analysis);
     routines_find(&analysis);

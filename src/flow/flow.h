@@ -40,7 +40,6 @@ typedef struct Access {
     Value address;
     bool may_be_local, may_be_external; /* both, when the address is unknown */
     bool may_be_control;
-    bool may_be_code;
     bool plain;         /* known to be plain RAM */
     int8_t control;     /* the CONTROL_ register, when the address is exactly one; else -1 */
     uint32_t low, high; /* the address's bounds, narrowed by the trips of a counted loop */

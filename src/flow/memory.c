@@ -4,6 +4,8 @@
  * code addresses and control pointers that were put in them. */
 #include "flow/analysis.h"
 
+enum { FEW_CELLS = 16 }; /* a store that may hit more is one to an unknown address */
+
 static bool overlaps(Value value, uint32_t start, uint32_t end)
 {
     return value.high >= start && value.low < end;
@@ -107,8 +109,12 @@ void memory_store(Analysis *analysis, Chip chip, const Access *access, Value val
 {
     ChipFacts *facts = &analysis->chips[chip];
     pointers_escape(analysis, value);
-    if (value_is_exact(access->address)) {
-        memory_remember(analysis, access->address.low, value);
+    PlaceSet places = places_list(analysis, value.traits & TRAIT_PLACED ? value.places : 0);
+    for (uint32_t i = 0; i < places.count; i++)
+        analysis->work[places.sites[i]].stored = true;
+    if (access->address.high - access->address.low <= FEW_CELLS * 4) {
+        for (uint32_t offset = 0; offset <= access->address.high - access->address.low; offset += 4)
+            memory_remember(analysis, access->address.low + offset, value);
     } else if (value.traits & TRAITS_CONTROL & ~facts->heap_traits &&
                !(value.traits & TRAIT_OPAQUE)) {
         /* What merely may be a control pointer, by way of unseen code, is not followed further. */

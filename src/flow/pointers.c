@@ -30,7 +30,7 @@ static bool all_code(const Analysis *analysis, PlaceSet places)
 
 static void pin_places(Analysis *analysis, Value value)
 {
-    PlaceSet places = places_list(analysis, value.traits & TRAIT_SURMISED ? 0 : value.places);
+    PlaceSet places = places_list(analysis, value.traits & TRAIT_PLACED ? value.places : 0);
     for (uint32_t i = 0; i < places.count; i++)
         sites_pin(analysis, places.sites[i]);
 }
@@ -106,6 +106,10 @@ Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value
         pin_places(analysis, s);
         pin_places(analysis, d);
         return result;
+    }
+    if (insn.op > RISC_SUBQT) { /* no addition or subtraction: the bits of the address count */
+        pin_places(analysis, s);
+        pin_places(analysis, d);
     }
     Value pointer = d.places ? d : s;
     int64_t step;

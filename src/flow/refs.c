@@ -64,6 +64,7 @@ static void use_address(Analysis *analysis, const Ref *ref)
         pointers_access(analysis, pointer, 4);
     else
         sites_escape(analysis, named);
+    analysis->work[named].stored |= ref->use == USE_DATA;
     if (ref->use == USE_DATA && ref->user != NO_INDEX)
         memory_remember(analysis,
                         site_at(analysis, flow->item_sites[ref->user])->address + ref->user_offset,

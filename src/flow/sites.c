@@ -191,7 +191,6 @@ void sites_freeze(Analysis *analysis, uint32_t first, uint32_t end, Freeze why)
                              ? analysis->flow->item_sites[site_at(analysis, site)->item]
                              : site;
         Site *at = site_at(analysis, start);
-        analysis->code_touches += why == FREEZE_DATA && at->starts;
         if (at->freeze != FREEZE_NONE && at->freeze <= why)
             continue;
         at->freeze = (uint8_t)why;
@@ -203,7 +202,6 @@ void sites_freeze_block(Analysis *analysis, uint32_t block, Freeze why)
 {
     uint32_t end = sites_end(analysis, block);
     Freeze held = site_at(analysis, end)->freeze;
-    analysis->code_touches += why == FREEZE_DATA;
 
     if (held == FREEZE_NONE || why < held) {
         sites_freeze(analysis, sites_first(analysis, block), end + 1, why);

@@ -146,12 +146,10 @@ static void record(Analysis *analysis, const FlowState *state, uint32_t index, c
     bool again = site->runs; /* once as a slot, once as a target */
     site->s = again ? value_join(site->s, s, false) : s;
     site->d = again ? value_join(site->d, d, false) : d;
-    bool may_be_code = site->access.may_be_code || access->may_be_code;
     site->access =
         again && risc_is_access(site->insn)
             ? memory_classify(chip, value_join(site->access.address, access->address, false))
             : *access;
-    site->access.may_be_code = may_be_code;
     site->bank = again && site->bank != state->bank ? BANK_EITHER : state->bank;
     site->modes |= state->modes;
     site->matrix_width = (uint8_t)width;
@@ -200,9 +198,7 @@ bool step_site(Analysis *analysis, FlowState *state, uint32_t site)
     Access access = {.control = -1};
     if (risc_is_access(insn)) {
         access = memory_classify(chip, effective_address(analysis, state, site));
-        uint32_t before = analysis->code_touches;
         pointers_access(analysis, access.address, info->width);
-        access.may_be_code = analysis->code_touches != before;
     }
     if (analysis->recording)
         record(analysis, state, site, &access);

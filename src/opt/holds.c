@@ -7,9 +7,10 @@
 enum {
     WINDOW = 40,        /* instructions that are kept behind a load; no bus is that slow */
     PHRASE_WINDOW = 16, /* behind a storep, which reads HIDATA as it goes out */
-    PATCH_WINDOW = 6,   /* behind a store into code: the prefetch may hold the old words */
+    PATCH_WINDOW = 6,   /* in front of patched code: a closer store would miss the prefetch */
     LEAD_IN = 6, /* in front of a hazard that one stall decides: they set the pipeline's state */
-    CLOSE = 4,   /* a load that proves local is over after this many */
+    BUS_LEAD_IN = 14, /* in front of an external access: whether the bus is still granted */
+    CLOSE = 4,        /* a load that proves local is over after this many */
 };
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     RegSet endangered;
     uint8_t keep; /* instructions left to keep in front of a hazard */
+    uint8_t bus;  /* those of them that may set the state of the bus */
 } Behind;
 
 typedef struct {
@@ -77,12 +79,9 @@ static void pass_site(Finder *finder, Ahead *ahead, uint32_t site, bool slot)
                           : ahead->youth[n] && flying >> n & 1 ? ahead->youth[n] - 1
                                                                : 0;
     }
-    bool patches = op->traits & OP_STORE && finder->flow->sites.at[site].access.may_be_code;
-    if (patches)
-        freeze(finder, site, FREEZE_HAZARD);
     if (ahead->settling || op->traits & OP_BARRIER || risc_info(op->insn)->width == 8)
         freeze(finder, site, op->insn.op == RISC_MMULT ? FREEZE_HAZARD : FREEZE_CONTROL);
-    uint8_t settling = patches ? PATCH_WINDOW : settling_after(op);
+    uint8_t settling = settling_after(op);
     ahead->settling = ahead->settling > settling ? ahead->settling - 1 : settling;
 }
 
@@ -131,6 +130,12 @@ static void return_over_site(Finder *finder, Behind *behind, uint32_t site)
     bool cause = starts && behind->endangered & op->writes;
     bool kept = behind->keep || cause || op->tolerated;
     behind->keep = behind->keep ? behind->keep - 1 : 0;
+    if (finder->freezes[site] == FREEZE_DATA)
+        at_least(&behind->keep, PATCH_WINDOW);
+    behind->bus = op->traits & OP_EXTERNAL && (cause || behind->bus) ? BUS_LEAD_IN
+                  : behind->bus                                      ? behind->bus - 1
+                                                                     : 0;
+    at_least(&behind->keep, behind->bus);
     if (cause && op->insn.op == RISC_DIV)
         at_least(&behind->keep, LEAD_IN);
     if (finder->delicate[site])
@@ -148,14 +153,16 @@ static void return_over_site(Finder *finder, Behind *behind, uint32_t site)
 static bool return_over_node(Finder *finder, uint32_t index)
 {
     const FlowNode *node = &finder->flow->nodes.at[index];
-    Behind behind = {finder->holds.exit_pending[index], 0}, *start = &finder->behind[index];
+    Behind behind = {finder->holds.exit_pending[index], 0, 0}, *start = &finder->behind[index];
     VEC_EACH(const FlowEdge, edge, node->out) {
         behind.endangered |= finder->behind[edge->to].endangered;
         at_least(&behind.keep, finder->behind[edge->to].keep);
+        at_least(&behind.bus, finder->behind[edge->to].bus);
     }
     for (uint32_t k = node->sites.count; k-- > 0;)
         return_over_site(finder, &behind, node->sites.at[k]);
-    bool changed = behind.endangered != start->endangered || behind.keep != start->keep;
+    bool changed = behind.endangered != start->endangered || behind.keep != start->keep ||
+                   behind.bus != start->bus;
     *start = behind;
     return changed;
 }

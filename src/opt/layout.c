@@ -49,6 +49,8 @@ static uint32_t first_taken_address(const Code *code, const Block *block)
     for (uint32_t index = 0; index < flow->sites.count; index++) {
         const Site *site = &flow->sites.at[index];
         Value used = site->access.address;
+        used.low = site->access.low;
+        used.high = site->access.high;
         if (site->runs && site->insn.op == RISC_MOVEI && !code->facts.symbolic[index])
             used = (Value){.low = site->insn.immediate, .high = site->insn.immediate};
         if (site->runs && value_is_narrow(used) && used.high >= end && used.low < limit &&

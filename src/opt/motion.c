@@ -133,7 +133,9 @@ bool motion_hoist(Code *code, Motion motion)
             if (is_reached_only_from(code, other, &above) &&
                 party_add(&below, edge->to, find_like(code, other, &op, true)))
                 continue;
-            if (is_needed(&op, other))
+            /* A load would then be made twice on the way through the other piece. */
+            if (is_needed(&op, other) ||
+                (op.traits & OP_LOAD && other != from && party_has(&above, edge->to)))
                 return false;
         }
     }

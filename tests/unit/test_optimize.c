@@ -212,6 +212,16 @@ static void a_stall_that_holds_off_a_hazard_stays(void **state)
               2);
 }
 
+/* The first load is over in time only because the stores before it have won the bus. */
+static void what_keeps_the_bus_granted_stays(void **state)
+{
+    Trial trial = optimized(*state,
+                            "movei #$4000,r7 | store r2,(r7) | nop | nop | loadw (r7),r5 | .rept 8 "
+                            "| not r1 | .endr | loadb (r7),r5 | END",
+                            2);
+    assert_false(trial_applied(&trial, "drop-nop") || trial_applied(&trial, "constant-by-quick"));
+}
+
 static void a_handlers_registers_are_never_dead(void **state)
 {
     const char *head = "movei #main,r0 | jump (r0) | nop | nop | nop | nop | "
@@ -257,6 +267,7 @@ int main(void)
         ARENA_TEST(size_can_come_first),
         ARENA_TEST(what_cannot_be_moved_is_named),
         ARENA_TEST(a_stall_that_holds_off_a_hazard_stays),
+        ARENA_TEST(what_keeps_the_bus_granted_stays),
         ARENA_TEST(a_handlers_registers_are_never_dead),
         ARENA_TEST(an_idle_loop_keeps_its_registers),
         ARENA_TEST(a_test_on_an_address_lowers_the_level),
