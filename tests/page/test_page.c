@@ -13,8 +13,9 @@ enum { SKIPPED = 77 }; /* as CMakeLists.txt tells CTest */
 #define TEXT(selector) ONE(selector) ".textContent"
 #define ALL(selector) "[...document.querySelectorAll('" selector "')]"
 #define CELL(side, words)                                                                          \
-    ALL(".cell[data-side=\"" #side "\"]") ".find((cell) => cell.textContent.includes('" words "')" \
-                                                                                              ")"
+    ALL(".cell[data-side=\"" #side "\"]")                                                          \
+    ".find((cell) => cell.textContent.includes('" words "')"                                       \
+    ")"
 
 static const char sample[] = ORIGIN "light::\tjr\theavy\n\tnop\n"
                                     "heavy::\tmoveq\t#20,r9\n"
