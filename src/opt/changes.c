@@ -99,6 +99,21 @@ static void read_piece(Reader *reader, uint32_t index)
         note(reader, RULE_INSERT_NOP, index, NO_INDEX, 0, 2 * (int32_t)piece->filler);
 }
 
+/* What a piece lost by taking in an instruction is set against the gain where that came from. */
+static void net_losses(Reader *reader)
+{
+    for (uint32_t index = 0; index < reader->code->pieces.count; index++) {
+        const Piece *piece = code_piece(reader->code, index);
+        for (uint32_t i = 0; i < piece->ops.count && reader->unexplained[index] < 0; i++) {
+            uint32_t home = piece->ops.at[i].home;
+            if (home != NO_INDEX && home != index) {
+                reader->unexplained[home] += reader->unexplained[index];
+                reader->unexplained[index] = 0;
+            }
+        }
+    }
+}
+
 void changes_note_schedule(Code *code, const Snapshot *before)
 {
     uint32_t count = code->pieces.count;
@@ -115,6 +130,7 @@ void changes_note_schedule(Code *code, const Snapshot *before)
     for (uint32_t index = 0; index < count; index++)
         if (code_piece(code, index)->kind == PIECE_OPEN)
             read_piece(&reader, index);
+    net_losses(&reader);
     for (uint32_t index = 0; index < count; index++)
         if (reader.taker[index] != NO_INDEX)
             reader.gains.at[reader.taker[index]] += reader.unexplained[index];

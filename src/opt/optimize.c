@@ -12,7 +12,8 @@
 
 enum {
     MOST_ATTEMPTS = 5,
-    FIRST_RADIUS = 2, /* words that are frozen on each side of a refused basic block */
+    MOST_INSTRUCTIONS = 16384, /* four times what the larger local RAM holds */
+    FIRST_RADIUS = 2,          /* words that are frozen on each side of a refused basic block */
 };
 
 /* Steps of the model, by level. The default takes about a quarter of a second. */
@@ -104,6 +105,19 @@ static void simplify(Code *code)
     memo_apply(code);
 }
 
+static IndexList schedule_as_level_2(Code *code)
+{
+    const Flow *flow = code->flow;
+    RuleSet rules = code->rules;
+    code->rules.on[RULE_RENAME] = false;
+    for (uint32_t i = 0; i < flow->program->blocks.count; i++) /* a snapshot puts the limits back */
+        code->spans[i].limit =
+            flow->sites.at[flow->item_sites[flow->program->blocks.at[i].end]].address;
+    IndexList proven = schedule(code, budgets[2]);
+    code->rules = rules;
+    return proven;
+}
+
 /* Level 3's rewrites pay only once the code is scheduled, so each strategy that gives other code
  * is scheduled, and so is the code as it stands. Leaves the cheapest. */
 static IndexList schedule_expansions(Code *code, uint64_t budget)
@@ -113,7 +127,7 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
     OfferList offers = {0};
     bool expanded = false;
     snapshot_take(&plain, code);
-    IndexList proven = schedule(code, budgets[2]);
+    IndexList proven = schedule_as_level_2(code);
     snapshot_take(&best, code);
     for (int strategy = 0; strategy < EXPAND_STRATEGIES; strategy++) {
         snapshot_restore(&plain, code);
@@ -196,9 +210,24 @@ static void keep_plain(const Flow *flow, bool *plain, const Verdict *verdict, bo
     }
 }
 
+static uint32_t count_instructions(const Program *program)
+{
+    uint32_t count = 0;
+    VEC_EACH(const Item, item, program->items)
+        count += item->kind == ITEM_INSN;
+    return count;
+}
+
 Optimized optimize(Arena *arena, const Program *program, const OptOptions *options,
                    Reassemble *reassemble, void *context)
 {
+    if (count_instructions(program) > MOST_INSTRUCTIONS) {
+        Optimized untouched = {.program = program};
+        VEC_PUSH(arena, untouched.holds,
+                 (Hold){0, program->items.count, freeze_name(FREEZE_UNREADABLE),
+                        freeze_reason(FREEZE_UNREADABLE)});
+        return untouched;
+    }
     Arena scratch = {0};
     const Flow *flow = flow_analyse(&scratch, program);
     uint8_t *freezes = ARENA_NEW(&scratch, uint8_t, flow->sites.count);

@@ -2,8 +2,8 @@
 """Measure what the optimizer does to a set of sources.
 
 Cycles are static, as `--diff` totals them: each instruction once, no jump taken. Level 3 adds
-instructions so that loops run faster, which that count cannot show; it is given the loops' own
-cycles instead, by the model, in the column "in loops".
+instructions so that loops run faster, which that count cannot show. So "in loops" sums the cycles
+of one source iteration over all the loops that are still there to compare.
 """
 from __future__ import annotations
 
@@ -65,6 +65,10 @@ def add_report(totals: Totals, report: dict[str, Any]) -> None:
     for side in ("before", "after"):
         totals.counts[f"cycles {side}"] += report[side]["cycles"]
         totals.counts[f"bytes {side}"] += report[side]["bytes"]
+    for loop in report["loops"]:
+        if loop["before"] and loop["after"] and not loop["fate"]:
+            totals.counts["in loops before"] += loop["before"]["cycles"]
+            totals.counts["in loops after"] += round(loop["after"]["cycles"] / loop["unrolled"])
     for hold in report["holds"]:
         totals.frozen[hold["id"]] += hold["instructions"]
 
@@ -87,7 +91,7 @@ def measure(jagas: Path, options: list[str], units: list[Unit]) -> Totals:
 def show(options: list[str], totals: Totals) -> None:
     counts, instructions = totals.counts, max(1, totals.counts["instructions"])
     print(f"{' '.join(options)}: {totals.units} sources, {counts['instructions']} instructions")
-    for what in ("cycles", "bytes"):
+    for what in ("cycles", "in loops", "bytes"):
         before, after = counts[f"{what} before"], counts[f"{what} after"]
         print(f"  {what:9} {before} -> {after} ({100 * (after - before) / max(1, before):+.1f}%)")
     print(f"  slowest   {totals.slowest[0]:.2f} s ({totals.slowest[1]}); at most {totals.most_kilobytes // 1024} MB")
