@@ -297,6 +297,12 @@ Term term_shift(Terms *terms, TermKind kind, Term a, uint32_t bits)
         return scaled(terms, UINT32_MAX, term_shift(terms, TERM_SHR, a, 31));
     if (bits >= 32)
         return term_constant(terms, 0);
+    /* However shifts that keep the sign are grouped, they must end in one form. */
+    if (kind == TERM_SHR && bits == 31 && inner.kind == TERM_SAR)
+        return term_shift(terms, kind, inner.operand[0], bits);
+    Term truth = truth_of_mask(terms, a);
+    if (truth != NO_TERM)
+        return scaled(terms, kind == TERM_SHR ? UINT32_MAX >> bits : UINT32_MAX, truth);
     if (inner.kind != TERM_CONSTANT)
         return intern(terms, kind, bits, a, NO_TERM, NO_TERM);
     uint32_t x = inner.number;
