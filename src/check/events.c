@@ -59,12 +59,20 @@ static bool holds_private_code(Proof *proof, Term term)
     return bounds.only_spots;
 }
 
+static bool holds_address(Proof *proof, Term term)
+{
+    Bounds bounds = check_bounds(proof, term);
+    for (uint32_t n = 0; bounds.only_spots && n < bounds.spots->count; n++)
+        if (bounds.spots->at[n].low != bounds.spots->at[n].high)
+            return false;
+    return bounds.only_spots;
+}
+
 static void stop(Proof *proof, const Event *old, const Event *now, uint32_t item)
 {
     for (int n = 0; n < REGISTER_COUNT; n++) {
         Term a = old->state[n], b = now->state[n];
-        if (!(old->scratch >> n & 1) &&
-            !(holds_private_code(proof, a) && check_bounds(proof, b).only_spots))
+        if (!(old->scratch >> n & 1) && !(holds_private_code(proof, a) && holds_address(proof, b)))
             check_add_goal(proof, a, b, item, "registers at the stop");
     }
     same_flags(proof, old->state, now->state, item);

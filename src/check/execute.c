@@ -141,9 +141,25 @@ static Term fold_distance(Proof *proof, const Run *run, Term term)
     return items[0]->block == items[1]->block ? term_constant(&proof->terms, sum.constant) : term;
 }
 
+/* Addresses that correspond can stand for each other only in copies, sums and comparisons. */
+static void count_bits(Proof *proof, const Run *run, RiscInsn insn)
+{
+    bool guard = insn.src == insn.dst && (insn.op == RISC_OR || insn.op == RISC_AND);
+    bool clears = insn.src == insn.dst && insn.op == RISC_XOR;
+    if (insn.op <= RISC_SUBQT || insn.op == RISC_CMP || insn.op == RISC_CMPQ || guard || clears ||
+        risc_info(insn)->unit == UNIT_MOVE)
+        return;
+    RegSet reads = risc_reads(insn);
+    for (int n = 0; n < REGISTER_COUNT; n++)
+        if (reads >> n & 1 && check_peek(proof, run->slots[n])->only_spots)
+            check_use(proof, run->slots[n], NO_TERM, PLACE_COUNTED, 0);
+}
+
 static void run_registers(Proof *proof, Run *run, RiscInsn insn)
 {
     Term s = run->slots[insn.src], d = run->slots[insn.dst];
+    if (run->side == OLD)
+        count_bits(proof, run, insn);
     check_compute(&proof->terms, run->slots, insn);
     if (insn.op != RISC_SUB && insn.op != RISC_CMP)
         return;

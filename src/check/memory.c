@@ -156,6 +156,19 @@ static void store_control(Proof *proof, Run *run, Event *event, unsigned reach)
         store_flags(proof, run, event, certain);
 }
 
+/* Only the source's uses of an address are audited, so only its loads need to know. */
+static void recall_code(const Proof *proof, const Extent *extent, Bounds *yield)
+{
+    VEC_EACH(CodeCell, cell, proof->worlds[proof->space.chip].code_cells) {
+        if (check_apart(&cell->extent, extent))
+            continue;
+        Bounds base = bounds_address(&proof->space, cell->spot.base, REGION_ANY);
+        Bounds offset = bounds_constant(proof->space.chip, (uint32_t)cell->spot.low);
+        Bounds address = bounds_add(&proof->space, &base, &offset);
+        bounds_join(&proof->space, yield, &address, false);
+    }
+}
+
 static void bound_loaded(const Proof *proof, Side side, Event *event, uint32_t width)
 {
     if (width < 4 && event->where.regions == REGION_MAIN)
@@ -165,6 +178,8 @@ static void bound_loaded(const Proof *proof, Side side, Event *event, uint32_t w
         if (width >= 4 && !check_apart(&cell->extent, &extent) &&
             (!(cell->reach & REACH_SURMISED) || bounds_is_single(&event->where)))
             event->yield.control |= cell->reach | REACH_SURMISED;
+    if (side == OLD && width >= 4 && extent.end != INT64_MAX)
+        recall_code(proof, &extent, &event->yield);
 }
 
 static void load(Proof *proof, Run *run, Event *event, const Executed *step)

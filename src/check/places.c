@@ -254,6 +254,11 @@ static void audit(Proof *proof, const Usage *usage, int32_t shift)
                    shift,
                    &old->program->blocks.at[block],
                    &now->program->blocks.at[block]};
+    if (usage->use == PLACE_COUNTED) {
+        if (shift)
+            misplace(&audit, usage->spot.base, "an address whose bits count has moved");
+        return;
+    }
     if (steps_from_data(&audit))
         return;
     if (usage->use == PLACE_READ || usage->use == PLACE_WRITTEN)
@@ -381,7 +386,7 @@ void check_use(Proof *proof, Term old, Term now, PlaceUse use, uint32_t width)
     for (const Spot *spot = bounds.spots->at; spot < bounds.spots->at + bounds.spots->count; spot++)
         if (bounds.only_spots || !is_leftover(&proof->code[OLD], spot, use))
             add_usage(proof, (Usage){*spot, use, width, .spelled = false});
-    if (bounds_exact_spot(&bounds))
+    if (now != NO_TERM && bounds_exact_spot(&bounds))
         foresee_shift(proof, bounds.spots->at, now);
 }
 

@@ -205,7 +205,13 @@ struct Node {
     uint32_t edge_count;
 };
 
-typedef enum { PLACE_ESCAPES, PLACE_JUMPED_TO, PLACE_READ, PLACE_WRITTEN } PlaceUse;
+typedef enum {
+    PLACE_ESCAPES,
+    PLACE_JUMPED_TO,
+    PLACE_READ,
+    PLACE_WRITTEN,
+    PLACE_COUNTED, /* its bits go into a result */
+} PlaceUse;
 
 typedef struct Usage {
     Spot spot;
@@ -230,6 +236,12 @@ typedef struct ControlCell {
     uint8_t reach;
 } ControlCell;
 
+/* Memory that may hold the address of an instruction in mid-flow, as for patching it. */
+typedef struct CodeCell {
+    Extent extent;
+    Spot spot;
+} CodeCell;
+
 /* Facts about all the code of one processor. They only grow, and the proof restarts if they do. */
 typedef struct World {
     uint32_t enables; /* of FLAGS */
@@ -239,6 +251,7 @@ typedef struct World {
     /* What registers may reach where control leaves, and wherever an interrupt may come. */
     uint8_t control_at_exits[REGISTER_COUNT], control_anywhere[REGISTER_COUNT];
     VEC(ControlCell) control_cells;
+    VEC(CodeCell) code_cells;
     VEC(int32_t) skips; /* what jumps add to the addresses that they fetch from memory */
 } World;
 

@@ -1,5 +1,5 @@
 /* What one stretch of code means for all the others: whether interrupts are on, which registers
- * their handlers use, and where pointers into control space are kept. */
+ * their handlers use, and where pointers into control space or the code are kept. */
 #include "check/proof.h"
 
 enum { FIRST_ENABLE = 4, DSP_LAST_ENABLE = 16, STACK_REGISTER = 31, VECTOR_REGISTER = 30 };
@@ -56,6 +56,48 @@ static void find_cells(Proof *proof, const Block *block, const Item *data)
     }
 }
 
+/* Whether no jump lies just above it, so that it is neither a return point nor one of the cases. */
+static bool is_in_mid_flow(const Code *code, uint32_t item)
+{
+    uint32_t first = check_block_of(code, item)->first, above = 0;
+    while (item-- > first && above < 2 && code->items[item].kind != ITEM_DATA) {
+        const Item *at = &code->items[item];
+        if (at->kind == ITEM_INSN && risc_is_jump(at->insn))
+            return false;
+        above += at->kind == ITEM_INSN;
+    }
+    return above > 0;
+}
+
+static void add_code_cell(Proof *proof, World *world, Extent extent, Spot spot)
+{
+    const Code *code = &proof->code[OLD];
+    uint32_t position = check_position_from(code, spot.base, spot.low);
+    if (extent.end == INT64_MAX || spot.low != spot.high || position == NO_INDEX ||
+        code->items[spot.base].kind != ITEM_LABEL)
+        return;
+    uint32_t item = check_item_at(code, position);
+    if (code->items[item].kind != ITEM_INSN || !is_in_mid_flow(code, item))
+        return;
+    VEC_EACH(CodeCell, cell, world->code_cells)
+        if (cell->spot.base == spot.base && cell->spot.low == spot.low &&
+            cell->extent.start <= extent.start && cell->extent.end >= extent.end)
+            return;
+    VEC_PUSH(proof->arena, world->code_cells, (CodeCell){extent, spot});
+    proof->restart = true;
+}
+
+static void find_code_cell(Proof *proof, const Ref *ref)
+{
+    const Code *code = &proof->code[OLD];
+    const Block *block = check_block_of(code, ref->user);
+    if (!block->has_origin || ref->addend != (int16_t)ref->addend)
+        return;
+    Bounds where = bounds_constant(block->chip, code->items[ref->user].address + ref->user_offset);
+    add_code_cell(proof, &proof->worlds[block->chip], check_extent(proof, OLD, &where, 4),
+                  (Spot){ref->label, (int32_t)ref->addend, (int32_t)ref->addend, 0});
+}
+
 void check_survey_world(Proof *proof)
 {
     const Program *program = proof->code[OLD].program;
@@ -68,6 +110,9 @@ void check_survey_world(Proof *proof)
     VEC_EACH(Item, item, program->items)
         if (item->kind == ITEM_DATA && program->blocks.at[item->block].bytes)
             find_cells(proof, &program->blocks.at[item->block], item);
+    VEC_EACH(Ref, ref, program->refs)
+        if (ref->use == USE_DATA && ref->shape == SHAPE_ADDRESS && ref->user != NO_INDEX)
+            find_code_cell(proof, ref);
 }
 
 static void learn_from_store(Proof *proof, World *world, const Event *store, const Executed *step)
@@ -84,6 +129,8 @@ static void learn_from_store(Proof *proof, World *world, const Event *store, con
     bool likely = !(data.control & REACH_SURMISED) || bounds_is_single(&store->where);
     if (data.control && likely && in_memory && risc_info(step->insn)->width >= 4)
         add_cell(proof, world, check_extent(proof, OLD, &store->where, 4), data.control);
+    for (uint32_t n = 0; data.only_spots && n < data.spots->count; n++)
+        add_code_cell(proof, world, check_extent(proof, OLD, &store->where, 4), data.spots->at[n]);
 }
 
 /* A handler starts in bank 0, and is taken to stay there until it returns. */

@@ -105,6 +105,8 @@ Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value
 Value pointers_offset(Analysis *analysis, uint32_t site, Value s, Value d, Value result);
 /* Deals with the jumps through opaque values that something was added to, once all is settled. */
 void pointers_adjusted_jumps(Analysis *analysis);
+/* Pins the addresses whose bits an instruction uses, as a mask, a shift or a product does. */
+void pointers_observe(Analysis *analysis, RiscInsn insn, Value s, Value d);
 /* The value becomes known to memory or to unseen code. */
 void pointers_escape(Analysis *analysis, Value value);
 /* Freezes the code that an access of `width` bytes may touch. */

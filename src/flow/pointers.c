@@ -94,6 +94,19 @@ Value pointers_offset(Analysis *analysis, uint32_t site, Value s, Value d, Value
     return result;
 }
 
+void pointers_observe(Analysis *analysis, RiscInsn insn, Value s, Value d)
+{
+    const RiscInfo *info = risc_info(insn);
+    bool idle = insn.src == insn.dst && insn.op >= RISC_AND && insn.op <= RISC_XOR;
+    if (insn.op <= RISC_SUBQT || insn.op == RISC_CMP || insn.op == RISC_CMPQ || idle ||
+        info->unit == UNIT_MOVE || risc_is_access(insn) || risc_is_jump(insn))
+        return;
+    if (info->effects & EFFECT_RS)
+        pin_places(analysis, s);
+    if (info->effects & EFFECT_RD)
+        pin_places(analysis, d);
+}
+
 Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value result)
 {
     RiscInsn insn = site_at(analysis, site)->insn;
@@ -106,10 +119,6 @@ Value pointers_derive(Analysis *analysis, uint32_t site, Value s, Value d, Value
         pin_places(analysis, s);
         pin_places(analysis, d);
         return result;
-    }
-    if (insn.op > RISC_SUBQT) { /* no addition or subtraction: the bits of the address count */
-        pin_places(analysis, s);
-        pin_places(analysis, d);
     }
     Value pointer = d.places ? d : s;
     int64_t step;

@@ -15,6 +15,21 @@ static void reordering(void **state)
     assert_refused(1, "", "add r1,r2 | -addqt #4,r5 | +addq #4,r5 | addc r3,r4" END);
 }
 
+static void addresses_that_are_more_than_places(void **state)
+{
+    (void)state;
+    assert_proven(2, "movei #x,r1 | -nop | x: | or r1,r1 | addq #2,r1" END);
+    assert_refused(2, "bits count", "movei #x,r1 | -nop | x: | moveq #31,r2 | and r1,r2" END);
+    assert_refused(2, "bits count", "movei #x,r1 | -nop | x: | btst #1,r1 | stop");
+    assert_refused(2, "bits count", "-nop | move pc,r1 | shrq #1,r1" END);
+    assert_refused(2, "registers", "movei #x,r1 | x: | -cmp r0,r1 | +sub r0,r1 | stop");
+#define PATCH(change)                                                                              \
+    "movei #x,r1 | movei #$F03800,r2 | store r1,(r2) | load (r2),r3 | store r4,(r3) |" change      \
+    "not r5 | not r6 | x: | not r7 | not r8" END
+    assert_proven(2, PATCH("-nop | -nop |"));
+    assert_refused(2, "as data", PATCH("-nop | nop |"));
+}
+
 static void disputed_flags(void **state)
 {
     (void)state;
@@ -235,6 +250,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reordering),
         cmocka_unit_test(disputed_flags),
+        cmocka_unit_test(addresses_that_are_more_than_places),
         cmocka_unit_test(slots_filled_from_before),
         cmocka_unit_test(slots_filled_from_the_target),
         cmocka_unit_test(speculation),
