@@ -141,6 +141,18 @@ static Term fold_distance(Proof *proof, const Run *run, Term term)
     return items[0]->block == items[1]->block ? term_constant(&proof->terms, sum.constant) : term;
 }
 
+/* Compiled code waits for a register by an `or` into its scratch one, where a jump's target may
+ * be left. */
+static bool holds_target(Proof *proof, Term term)
+{
+    const Code *code = &proof->code[OLD];
+    const Spots *spots = check_peek(proof, term)->spots;
+    for (uint32_t n = 0; spots && n < spots->count; n++)
+        if (code->about[check_item_at(code, code->about[spots->at[n].base].position)].jumped_to)
+            return true;
+    return false;
+}
+
 /* Addresses that correspond can stand for each other only in copies, sums and comparisons. */
 static void count_bits(Proof *proof, const Run *run, RiscInsn insn)
 {
@@ -150,6 +162,8 @@ static void count_bits(Proof *proof, const Run *run, RiscInsn insn)
         risc_info(insn)->unit == UNIT_MOVE)
         return;
     RegSet reads = risc_reads(insn);
+    if (insn.op == RISC_OR && holds_target(proof, run->slots[insn.dst]))
+        reads &= ~((RegSet)1 << insn.dst);
     for (int n = 0; n < REGISTER_COUNT; n++)
         if (reads >> n & 1 && check_peek(proof, run->slots[n])->only_spots)
             check_use(proof, run->slots[n], NO_TERM, PLACE_COUNTED, 0);
