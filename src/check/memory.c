@@ -22,7 +22,7 @@ unsigned check_hinted_regions(const Proof *proof, Side side, uint32_t item)
     const Code *code = &proof->code[side], *source = &proof->code[OLD];
     uint32_t origin = code->about[item].source;
     if (origin == NO_INDEX || source->items[origin].kind != ITEM_INSN ||
-        source->items[origin].insn.op != code->items[item].insn.op)
+        risc_info(source->items[origin].insn)->width != risc_info(code->items[item].insn)->width)
         return REGION_ANY;
     uint32_t base = 1U << risc_base(source->items[origin].insn);
     const CodeItem *about = &source->about[origin];

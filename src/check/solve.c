@@ -304,19 +304,32 @@ static bool seem_equal(Solver *solver, Term a, Term b)
     return sample_of(solver->samples, node, a) == sample_of(solver->samples, node, b);
 }
 
+/* With `cross`, other operands that give the same value, if it has any. */
+static TermNode operands_of(Solver *solver, Term term, bool cross)
+{
+    TermNode node = *term_node(solver->terms, term);
+    Term first = node.operand[0];
+    if (cross && node.kind == TERM_ZERO) {
+        node.operand[0] = term_add(solver->terms, solver->terms->zero, UINT32_MAX, first);
+    } else if (cross && commutes(&node)) {
+        node.operand[0] = node.operand[1];
+        node.operand[1] = first;
+    }
+    return node;
+}
+
 static bool operands_seem_equal(Solver *solver, Term a, Term b, bool cross)
 {
-    TermNode x = *term_node(solver->terms, a), y = *term_node(solver->terms, b);
-    return (!cross || commutes(&x)) && seem_equal(solver, x.operand[0], y.operand[cross]) &&
-           seem_equal(solver, x.operand[1], y.operand[!cross]);
+    TermNode x = *term_node(solver->terms, a), y = operands_of(solver, b, cross);
+    return seem_equal(solver, x.operand[0], y.operand[0]) &&
+           seem_equal(solver, x.operand[1], y.operand[1]);
 }
 
 static void equate_operands(Solver *solver, Term a, Term b, bool cross)
 {
-    TermNode x = *term_node(solver->terms, a), y = *term_node(solver->terms, b);
-    require(solver, x.operand[0], y.operand[cross]);
-    require(solver, x.operand[1], y.operand[!cross]);
-    require(solver, x.operand[2], y.operand[2]);
+    TermNode x = *term_node(solver->terms, a), y = operands_of(solver, b, cross);
+    for (int n = 0; n < TERM_OPERANDS; n++)
+        require(solver, x.operand[n], y.operand[n]);
 }
 
 /* What two atoms must share to be taken for equal, from the most telling down. */

@@ -333,6 +333,19 @@ static Term make_carry(Terms *terms, TermKind kind, Term a, Term b, Term c)
     return intern(terms, kind, 0, a, b, c);
 }
 
+/* A comparison with a number has one form, whichever side the number was on. */
+static Term make_zero(Terms *terms, Term a)
+{
+    LinearPart part;
+    uint32_t constant;
+    bool affine = term_is_affine(terms, a, &part, &constant);
+    if (affine && part.atom == NO_TERM)
+        return term_constant(terms, constant == 0);
+    if (affine && (int32_t)part.scale < 0)
+        a = scaled(terms, UINT32_MAX, a);
+    return intern(terms, TERM_ZERO, 0, a, NO_TERM, NO_TERM);
+}
+
 /* sh, sha and ror by a known count are their quick forms. */
 static Term shift_by(Terms *terms, TermKind kind, RiscOp op, Term a, uint32_t count)
 {
@@ -399,9 +412,7 @@ Term term_make(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Ter
     case TERM_SPILL:
         return make_operation(terms, kind, (RiscOp)number, a, b, c);
     case TERM_ZERO:
-        if (term_is_constant(terms, a, &value))
-            return term_constant(terms, value == 0);
-        break;
+        return make_zero(terms, a);
     case TERM_PAGE:
         if (known_page(terms, a) != NO_TERM)
             return known_page(terms, a);

@@ -29,7 +29,7 @@ typedef struct Work {
     bool stored;  /* its address is put into memory */
     bool lost;    /* its address was stepped where the analysis could not follow */
     bool leaves, resumes_interrupted;
-    bool links; /* a jump that leaves the address after its slot in a register */
+    uint32_t link; /* the site after a jump's slot and padding if a register holds it, or else 0 */
 } Work;
 
 enum { DEPARTURES = 7 };
@@ -88,6 +88,8 @@ uint32_t sites_offset(const Analysis *analysis, uint32_t site, int64_t bytes);
 bool sites_is_code(const Analysis *analysis, uint32_t site);
 /* Decodes the instruction there, or returns false if its bytes are unknown. */
 bool sites_decode(Analysis *analysis, uint32_t site);
+/* Whether it holds a nop, as an instruction or as data. */
+bool sites_is_nop(const Analysis *analysis, uint32_t site);
 void sites_lead(Analysis *analysis, uint32_t site);
 void sites_pin(Analysis *analysis, uint32_t site);
 void sites_escape(Analysis *analysis, uint32_t site);

@@ -123,8 +123,8 @@ static void find_calls(Analysis *analysis, const uint32_t *node_at)
     bool *calls = ARENA_NEW(analysis->arena, bool, count);
     uint32_t *stack = ARENA_NEW(analysis->arena, uint32_t, count);
     VEC_EACH(FlowNode, node, flow->nodes)
-        if (node->jump != NO_INDEX && analysis->work[node->jump].links)
-            node->resume = node_at[flow_next(flow, node->jump + 1)];
+        if (node->jump != NO_INDEX && analysis->work[node->jump].link)
+            node->resume = node_at[analysis->work[node->jump].link];
     label_edges(analysis, marks);
     for (uint32_t i = 0; i < count; i++)
         calls[i] = flow->nodes.at[i].resume != NO_INDEX && is_call(analysis, i, marks, stack);

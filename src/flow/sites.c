@@ -126,6 +126,12 @@ static bool read_word(const Analysis *analysis, uint32_t site, uint32_t *word)
     return true;
 }
 
+bool sites_is_nop(const Analysis *analysis, uint32_t site)
+{
+    uint32_t word;
+    return read_word(analysis, site, &word) && word == RISC_NOP_WORD;
+}
+
 bool sites_decode(Analysis *analysis, uint32_t site)
 {
     uint32_t word, low = 0, high = 0;

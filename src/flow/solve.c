@@ -123,6 +123,13 @@ static bool holds_address(const Analysis *analysis, const FlowState *state, uint
     return false;
 }
 
+static uint32_t find_link(const Analysis *analysis, const FlowState *state, uint32_t site)
+{
+    while (!site_at(analysis, site)->leader && sites_is_nop(analysis, site))
+        site++;
+    return holds_address(analysis, state, site) ? site : 0;
+}
+
 static void enter_targets(Analysis *analysis, uint32_t jump)
 {
     PlaceSet targets = places_list(analysis, analysis->work[jump].targets);
@@ -157,7 +164,7 @@ static uint32_t run_jump(Analysis *analysis, FlowState *state, uint32_t site, Fl
     node->leaves = work->leaves || faulty;
     node->resumes_interrupted = work->resumes_interrupted;
     if (analysis->recording)
-        work->links = holds_address(analysis, state, next);
+        work->link = find_link(analysis, state, next);
 
     PlaceSet targets = places_list(analysis, work->targets);
     for (uint32_t i = 0; i < targets.count; i++)

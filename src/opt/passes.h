@@ -27,6 +27,12 @@ bool simplify_is_fresh(const Piece *piece, uint32_t index, RegSet regs);
 /* peephole.c */
 bool peephole_apply(Code *code, Place place);
 
+/* copies.c */
+bool copies_remove(Code *code, Place place);
+
+/* indexing.c */
+bool indexing_apply(Code *code, Place place);
+
 /* jumps.c */
 bool jumps_exchange(Code *code, Place place);
 void jumps_straighten(Code *code);

@@ -55,6 +55,16 @@ static bool within(int64_t number, int64_t low, int64_t high)
     return number >= low && number <= high;
 }
 
+static bool signed_within(Constant constant, int64_t low, int64_t high)
+{
+    return constant_is_number(constant) && within((int32_t)constant, low, high);
+}
+
+static bool is_bit(Constant constant)
+{
+    return constant_is_number(constant) && constant >> low_zeros(constant) == 1;
+}
+
 static bool sets_zn_from_result(const Op *op)
 {
     return (risc_info(op->insn)->sets & SETS_ZN) == SETS_ZN && op->writes;

@@ -52,50 +52,49 @@ static bool drop_dead(Code *code, Place place)
     return simplify_commit(code, place.piece, RULE_DEAD_CODE, op.site);
 }
 
-static bool propagate_copy(Code *code, Place place)
+typedef bool Rewrite(Code *code, Place place);
+
+static bool rewrite_any(Code *code, Place place)
 {
-    const Piece *piece = code_piece(code, place.piece);
-    Op copy = piece->ops.at[place.index];
-    if (!code_allows(code, RULE_PROPAGATE_COPY) || copy.insn.op != RISC_MOVE || !op_is_pure(&copy))
+    return drop_dead(code, place) || peephole_apply(code, place) || copies_remove(code, place) ||
+           indexing_apply(code, place) || jumps_exchange(code, place);
+}
+
+static Constants constants_at_end(const Code *code, const Constants *starts, uint32_t index)
+{
+    return constants_before(code, starts, index, code_piece(code, index)->ops.count);
+}
+
+/* A rewrite may change what the piece leaves in registers that nothing reads. */
+static bool offer(Code *code, Constants *starts, Place place, Rewrite *rewrite, Constants *end)
+{
+    Constants constants = constants_before(code, starts, place.piece, place.index);
+    place.constants = &constants;
+    if (!rewrite(code, place))
         return false;
-    uint32_t index = simplify_next_user(code, piece, place.index);
-    if (index == NO_INDEX)
-        return false;
-    Op user = piece->ops.at[index];
-    RiscInsn insn = user.insn;
-    unsigned effects = risc_info(insn)->effects;
-    if (effects & EFFECT_RS && !(effects & EFFECT_OTHER_S) && insn.src == copy.insn.dst)
-        insn.src = copy.insn.src;
-    if (effects & EFFECT_RD && !(effects & EFFECT_WD) && insn.dst == copy.insn.dst)
-        insn.dst = copy.insn.src;
-    op_rewrite(&user, insn);
-    if (user.reads & copy.writes || user.traits & OP_GUARD ||
-        liveness_before(code, piece, index + 1).regs & copy.writes & ~user.writes)
-        return false;
-    Piece *edited = edit_piece(code, place.piece);
-    edited->ops.at[index] = user;
-    code_remove_op(edited, place.index);
-    return simplify_commit(code, place.piece, RULE_PROPAGATE_COPY, copy.site);
+    Constants now = constants_at_end(code, starts, place.piece);
+    RegSet changed = 0;
+    for (int n = 0; n < 64; n++)
+        changed |= (RegSet)(now.regs[n] != end->regs[n]) << n;
+    constants_forget(code, starts, changed);
+    *end = now;
+    return true;
 }
 
 static bool simplify_piece(Code *code, Constants *starts, uint32_t index)
 {
+    const OpList *ops = &code_piece(code, index)->ops;
+    Constants end = constants_at_end(code, starts, index);
     bool changed = false;
     edit_focus_piece(code, index);
-    for (uint32_t i = 0; i < code_piece(code, index)->ops.count;) {
-        const Piece *piece = code_piece(code, index);
-        Constants constants = constants_before(code, starts, index, i);
-        Place place = {index, i, &constants};
-        RegSet writes = piece->ops.at[i].writes;
-        RegSet unread = writes & ~liveness_at_end(code, piece).regs;
-        if (drop_dead(code, place) || peephole_apply(code, place) || propagate_copy(code, place) ||
-            jumps_exchange(code, place)) {
-            constants_forget(code, starts, unread);
+    for (uint32_t i = 0; i < ops->count;) {
+        if (offer(code, starts, (Place){index, i, NULL}, rewrite_any, &end))
             changed = true;
-        } else {
+        else
             i++;
-        }
     }
+    for (uint32_t i = ops->count; changed && i-- > 0;)
+        offer(code, starts, (Place){index, i, NULL}, drop_dead, &end);
     return changed;
 }
 

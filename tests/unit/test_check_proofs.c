@@ -23,7 +23,8 @@ static void addresses_that_are_more_than_places(void **state)
     assert_refused(2, "bits count", "movei #x,r1 | -nop | x: | btst #1,r1 | stop");
     assert_refused(2, "bits count", "-nop | move pc,r1 | shrq #1,r1" END);
     assert_refused(2, "registers", "movei #x,r1 | x: | -cmp r0,r1 | +sub r0,r1 | stop");
-    assert_proven(2, "movei #x,r1 | jump (r1) | nop | -nop | x: | or r2,r1 | moveq #0,r1" END);
+    assert_proven(
+        2, "movei #x,r1 | jump (r1) | nop | -nop | x: | or r2,r1 | not r2 | moveq #0,r1" END);
 #define PATCH(change)                                                                              \
     "movei #x,r1 | movei #$F03800,r2 | store r1,(r2) | load (r2),r3 | store r4,(r3) |" change      \
     "not r5 | not r6 | x: | not r7 | not r8" END

@@ -35,6 +35,13 @@ static void a_call_returns_through_the_other_bank(void **state)
     assert_false(node_at(flow, "sub")->leaves || at(flow, "back")->entry);
 }
 
+static void a_call_may_have_padding_behind_it(void **state)
+{
+    const Flow *flow = analyse(state, "movei #back,r1 | movei #sub,r3 | call: | jump (r3) | nop | "
+                                      "nop | dc.w $E400 | back: | END | sub: | jump (r1) | nop");
+    assert_int_equal(node_at(flow, "call")->resume, at(flow, "back")->node);
+}
+
 static void a_stored_address_is_an_entry(void **state)
 {
     const Flow *flow =
@@ -114,6 +121,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_call_returns_through_the_other_bank),
+        ARENA_TEST(a_call_may_have_padding_behind_it),
         ARENA_TEST(a_stored_address_is_an_entry),
         ARENA_TEST(a_counted_loop_bounds_its_pointer),
         ARENA_TEST(a_count_that_misses_zero_is_not_constant),
