@@ -86,11 +86,28 @@ static bool is_merged(const Diff *diff, const TimedLoop *old)
     return 2 * looping > old->path.count;
 }
 
+/* Whether a good part of it comes from outside the source's loop. */
+static bool has_swallowed(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
+{
+    enum { FEW_MOVED = 8 }; /* as many may have come only to fill its stalls */
+    const Flow *flow = diff->sides[BEFORE].cycles->flow;
+    uint32_t loop = loop_of(&diff->sides[BEFORE], old->head), foreign = 0;
+    VEC_EACH(const TimedInsn, insn, new->path) {
+        uint32_t partner = diff->sides[AFTER].lines[insn->item].partner;
+        uint32_t node =
+            partner == NO_INDEX ? NO_INDEX : flow->sites.at[flow->item_sites[partner]].node;
+        foreign += node != NO_INDEX && !flow_loop_has(flow, loop, node);
+    }
+    return diff->optimized && foreign > FEW_MOVED && 5 * foreign > new->path.count;
+}
+
 static const char *fate_of(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
 {
     if (!old || !new)
         return !old ? "new" : is_merged(diff, old) ? "merged" : "gone";
     /* The figure of a loop leaves out what it calls, so it grows when that is written into it. */
+    if (has_swallowed(diff, old, new))
+        return old->calls ? "inlined" : "merged";
     return old->calls && !new->calls ? "inlined" : NULL;
 }
 

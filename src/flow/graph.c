@@ -115,6 +115,16 @@ static void label_edges(Analysis *analysis, bool *resumed)
     list_predecessors(analysis);
 }
 
+/* A jump to where several calls resume is their return, even if a register still names the code
+ * behind it. */
+static bool returns_to_several(const FlowNode *node, const bool *resumed)
+{
+    uint32_t returns = 0;
+    VEC_EACH(const FlowEdge, edge, node->out)
+        returns += edge->kind != EDGE_FALL && resumed[edge->to];
+    return returns > 1;
+}
+
 static void find_calls(Analysis *analysis, const uint32_t *node_at)
 {
     Flow *flow = analysis->flow;
@@ -125,6 +135,10 @@ static void find_calls(Analysis *analysis, const uint32_t *node_at)
     VEC_EACH(FlowNode, node, flow->nodes)
         if (node->jump != NO_INDEX && analysis->work[node->jump].link)
             node->resume = node_at[analysis->work[node->jump].link];
+    label_edges(analysis, marks);
+    VEC_EACH(FlowNode, node, flow->nodes)
+        if (returns_to_several(node, marks))
+            node->resume = NO_INDEX;
     label_edges(analysis, marks);
     for (uint32_t i = 0; i < count; i++)
         calls[i] = flow->nodes.at[i].resume != NO_INDEX && is_call(analysis, i, marks, stack);

@@ -42,6 +42,16 @@ static void a_call_may_have_padding_behind_it(void **state)
     assert_int_equal(node_at(flow, "call")->resume, at(flow, "back")->node);
 }
 
+static void a_return_is_no_call_of_what_follows_it(void **state)
+{
+    const Flow *flow = analyse(
+        state, "movei #sub,r3 | movei #one,r1 | call: | jump (r3) | nop | one: | movei #two,r1 | "
+               "jump (r3) | nop | two: | END | sub: | movei #other,r4 | jump eq,(r4) | nop | "
+               "exit: | jump (r1) | nop | other: | jump (r1) | nop");
+    assert_int_equal(node_at(flow, "exit")->resume, NO_INDEX);
+    assert_int_equal(node_at(flow, "call")->resume, at(flow, "one")->node);
+}
+
 static void a_stored_address_is_an_entry(void **state)
 {
     const Flow *flow =
@@ -122,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_call_returns_through_the_other_bank),
         ARENA_TEST(a_call_may_have_padding_behind_it),
+        ARENA_TEST(a_return_is_no_call_of_what_follows_it),
         ARENA_TEST(a_stored_address_is_an_entry),
         ARENA_TEST(a_counted_loop_bounds_its_pointer),
         ARENA_TEST(a_count_that_misses_zero_is_not_constant),
