@@ -6,16 +6,11 @@ if(NOT CMOCKA_LIBRARY OR NOT CMOCKA_INCLUDE_DIR)
 endif()
 
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS support/*.c)
-add_library(test_support INTERFACE)
-if(SUPPORT_SOURCES)
-  add_library(test_support_code STATIC ${SUPPORT_SOURCES})
-  target_link_libraries(test_support_code PUBLIC test_support)
-  set(SUPPORT test_support_code)
-endif()
-target_link_libraries(test_support INTERFACE jagas_core ${CMOCKA_LIBRARY})
-target_include_directories(test_support INTERFACE . ${CMOCKA_INCLUDE_DIR})
-target_compile_options(test_support INTERFACE ${JAGAS_WARNINGS})
-target_compile_definitions(test_support INTERFACE
+add_library(test_support STATIC ${SUPPORT_SOURCES})
+target_link_libraries(test_support PUBLIC jagas_core ${CMOCKA_LIBRARY})
+target_include_directories(test_support PUBLIC . ${CMOCKA_INCLUDE_DIR})
+target_compile_options(test_support PUBLIC ${JAGAS_WARNINGS})
+target_compile_definitions(test_support PUBLIC
                            _XOPEN_SOURCE=700 PROJECT_DIR="${PROJECT_SOURCE_DIR}")
 
 # Each unit/test_*.c is one cmocka program.
@@ -23,7 +18,7 @@ file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source IN LISTS UNIT_TESTS)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ${SUPPORT} test_support)
+  target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

@@ -32,9 +32,9 @@ project:
 
 	div	depth,x
 	load	(point),shade
+	addqt	#4,point
 	jr	cc,.signed
 	shrq	#4,depth
-	load	(point),shade
 	neg	x
 .signed:
 	sub	depth,shade
@@ -44,9 +44,8 @@ project:
 	sat8	shade
 	subq	#1,left
 	store	shade,(result)
-	addqt	#4,result
 	jump	ne,(again)
-	addqt	#4,point
+	addqt	#4,result
 
 	movei	#G_CTRL,r0		; stop
 	moveq	#0,r1

@@ -158,7 +158,7 @@ static IndexList schedule_expansions(Code *code, uint64_t budget)
 
 /* One run of all the passes. The result's program is still the source's. */
 static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *options,
-                         const uint8_t *given, const bool *plain)
+                         const uint8_t *given, const bool *plain, uint64_t budget)
 {
     Arena scratch = {0};
     Optimized result = {.program = flow->program};
@@ -167,7 +167,7 @@ static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *optio
     code->plain = plain;
     list_holds(arena, flow, freezes, &result);
     if (code_refresh(code)) {
-        uint64_t cost = code->cost, budget = budgets[options->level];
+        uint64_t cost = code->cost;
         simplify(code);
         IndexList proven =
             options->level > 2 ? schedule_expansions(code, budget) : schedule(code, budget);
@@ -240,7 +240,9 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
     Optimized result;
     uint32_t refusals = 0, retreats = 0, attempts = 0;
     for (;;) {
-        result = propose(arena, flow, &settings, freezes, plain);
+        /* Each further round has less to spend, so that refusals cost little time. */
+        uint64_t budget = budgets[settings.level] / (1 + attempts);
+        result = propose(arena, flow, &settings, freezes, plain, budget);
         if (!result.plan)
             break;
         result.program = reassemble(context, result.plan);

@@ -1,6 +1,6 @@
 # The examples against plain C versions of their jobs, and the table of their costs.
 add_library(example_cases STATIC cases.c job.c arithmetic.c blitter.c pixels.c zones.c bsp.c mixer.c)
-target_link_libraries(example_cases PUBLIC ${SUPPORT} test_support)
+target_link_libraries(example_cases PUBLIC test_support)
 
 add_executable(test_examples test_examples.c)
 target_link_libraries(test_examples PRIVATE example_cases)

@@ -10,8 +10,10 @@
 #include "opt/optimize.h"
 #include "support/harness.h"
 #include "support/identity.h"
+#include "support/optimized.h"
 #include "support/oracle.h"
 #include "support/random_program.h"
+#include "support/rule_cases.h"
 
 enum { RANDOM_PROGRAMS = 24, TRIES = 3, ORACLE_RUNS = 6, ROOM = 2048, REACH = 6 };
 
@@ -304,6 +306,37 @@ static Plan plan_at(Arena *arena, TestSource *source, int level)
     return plan ? *plan : identity_plan(arena, program);
 }
 
+static void mutate_plan(Campaign *campaign, const TestSource *source, const Plan *plan)
+{
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        for (unsigned n = 0; n < TRIES; n++)
+            try_mutant(campaign, source, plan, kind);
+}
+
+static unsigned count_wrong(const Campaign *campaign)
+{
+    unsigned wrong = 0;
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
+        wrong += campaign->tallies[kind].wrong;
+    return wrong;
+}
+
+/* Spoils what one rewrite made of its own case. */
+static void mutate_rewrite(Campaign *campaign, const RuleCase *test)
+{
+    Arena arena = {0};
+    const char *text = trial_text(&arena, test->fires);
+    TestSource *source = test_source(&arena, text);
+    OptOptions options = rule_case_options(&arena, test->rule, text);
+    Optimized result =
+        optimize(&arena, source->assembly->program, &options, test_reassemble, source);
+    unsigned wrong = count_wrong(campaign);
+    assert_non_null(result.plan);
+    mutate_plan(campaign, source, result.plan);
+    assert_true(count_wrong(campaign) > wrong);
+    arena_free(&arena);
+}
+
 static void mutate_source(Campaign *campaign, const char *text)
 {
     Arena arena = {0};
@@ -311,9 +344,7 @@ static void mutate_source(Campaign *campaign, const char *text)
     if (!source->assembly->failed) { /* a random branch may be too long */
         static const int levels[] = {0, 0, 2, 2, 3};
         Plan plan = plan_at(&arena, source, levels[campaign->sources++ % COUNT_OF(levels)]);
-        for (size_t kind = 0; kind < COUNT_OF(kinds); kind++)
-            for (unsigned n = 0; n < TRIES; n++)
-                try_mutant(campaign, source, &plan, kind);
+        mutate_plan(campaign, source, &plan);
     }
     arena_free(&arena);
 }
@@ -330,6 +361,8 @@ static void every_wrong_mutant_is_refused(void **state)
     globfree(&paths);
     for (uint32_t seed = 0; seed < RANDOM_PROGRAMS * campaign.scale; seed++)
         mutate_source(&campaign, random_program(&sandbox->arena, seed));
+    for (size_t n = 0; n < rule_case_count * campaign.scale; n++)
+        mutate_rewrite(&campaign, &rule_cases[n % rule_case_count]);
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
         const Tally *tally = &campaign.tallies[kind];
         print_message("%-22s %6u mutants %6u wrong %6u proven %3u wrong but proven\n",

@@ -1,210 +1,18 @@
-/* Every rewrite: code where it fires and keeps the results, and a near miss where it must not. */
+/* Every rewrite fires on its case and keeps the results, and leaves its near miss alone. */
 #include <string.h>
 
 #include "opt/rules.h"
-#include "sim/profile.h"
 #include "support/harness.h"
 #include "support/optimized.h"
-
-#define LOCAL "movei #$F03800,r14 | "
-#define COUNT(n) "moveq #" #n ",r9 | top: | "
-#define AGAIN " | subq #1,r9 | jr ne,top | nop | "
-#define CALL                                                                                       \
-    "movei #sub,r20 | " COUNT(8) "movei #back,r21 | jump (r20) | nop | back: | nop" AGAIN          \
-                                 "END | sub: | "
-#define CHAINS(op)                                                                                 \
-    "sub r8,r4 | sub r9,r5 | sub r10,r6 | sub r11,r7 | " op " r12,r4 | " op " r12,r5 | " op        \
-    " r12,r6 | " op " r12,r7 | sharq #14,r4 | sharq #14,r5 | sharq #14,r6 | sharq #14,r7 | "       \
-    "add r8,r4 | add r9,r5 | add r10,r6 | add r11,r7 | END"
-#define SIGNED_DIVIDE                                                                              \
-    "bset #0,r18 | abs r17 | div r18,r17 | jr cs,done | neg r17 | neg r17 | done: | "
-#define EIGHT_STEPS                                                                                \
-    "rorq #1,r2 | add r2,r3 | rorq #2,r3 | add r3,r4 | rorq #3,r4 | add r4,r5 | rorq #4,r5 | "     \
-    "add r5,r2"
-
-typedef struct {
-    const char *rule, *fires, *near_miss;
-} Case;
-
-static const Case cases[] = {
-    {"schedule", "add r1,r2 | add r2,r3 | add r4,r5 | add r5,r6 | END",
-     "add r1,r2 | add r2,r3 | add r3,r2 | add r2,r1 | ; jagas: off | END"},
-    {"fill-slot", "addqt #1,r2 | jr x | nop | x2: | nop | x: | END",
-     "add r1,r2 | jr eq,x | nop | neg r3 | x: | END"},
-    {"interleave-stores",
-     LOCAL "movei #x,r1 | moveta r1,r8 | go: | store r18,(r14+15) | store r22,(r14+14) | movefa "
-           "r8,r25 | jump t,(r25) | nop | x: | END",
-     LOCAL "store r18,(r14+15) | addqt #1,r3 | addqt #1,r4 | store r22,(r14+14) | END"},
-    {"split-imult-chain", CHAINS("imult"), CHAINS("xor")},
-    {"drop-nop", "add r1,r2 | nop | nop | nop | add r3,r4 | jr x | nop | x: | END",
-     "sub r3,r2 | nop | moveq #0,r2 | addc r2,r2 | jr x | nop | x: | END"},
-    {"insert-nop", "cmp r1,r2 | addqt #1,r3 | move r1,r5 | jr eq,x | nop | x: | END",
-     "addqt #1,r3 | END"},
-    {"divide-in-slot", SIGNED_DIVIDE "addq #1,r2 | END", SIGNED_DIVIDE "addc r2,r3 | END"},
-    {"hoist", "cmp r1,r2 | jr eq,x | nop | moveq #1,r3 | add r3,r4 | x: | moveq #0,r3 | END",
-     LOCAL "cmp r1,r2 | jr eq,x | nop | store r3,(r14) | x: | addc r3,r4 | move r4,r1 | ; jagas: "
-           "off | END"},
-    {"sink", "movei #$12345,r3 | jr eq,x | addqt #1,r6 | add r3,r4 | x: | moveq #0,r3 | END",
-     "not r3 | cmp r3,r2 | jr eq,x | nop | add r3,r4 | x: | ; jagas: off | END"},
-    {"transparent-quick",
-     "addq #4,r3 | cmp r1,r2 | jr eq,x | nop | neg r4 | x: | ; jagas: off | END",
-     "addq #4,r3 | jr eq,x | nop | neg r4 | x: | END"},
-    {"dead-code", "add r1,r2 | nop | moveq #0,r2 | END",
-     "add r1,r2 | nop | moveq #0,r2 | addc r2,r3 | END"},
-    {"propagate-copy", "move r1,r2 | add r2,r3 | moveq #0,r2 | END",
-     "move r1,r2 | add r2,r3 | END"},
-    {"coalesce-copy", "move r1,r2 | neg r2 | move r2,r1 | moveq #0,r2 | END",
-     "move r1,r2 | neg r2 | add r1,r3 | move r2,r1 | moveq #0,r2 | END"},
-    {"coalesce-copy", "movei #$12345,r2 | move r1,r3 | add r2,r3 | addc r4,r5 | moveq #0,r2 | END",
-     "movei #$12345,r2 | move r1,r3 | sub r2,r3 | moveq #0,r2 | END"},
-    {"indexed-access", LOCAL "go: | move r14,r2 | addq #8,r2 | load (r2),r2 | END",
-     LOCAL "go: | move r14,r2 | addq #8,r2 | load (r2),r3 | END"},
-    {"indexed-access", LOCAL "moveq #12,r2 | and r1,r2 | add r14,r2 | load (r2),r2 | END",
-     LOCAL "moveq #12,r2 | and r1,r2 | add r14,r2 | store r2,(r2) | moveq #0,r2 | END"},
-    {"jump-to-jr", "cmp r1,r2 | movei #x,r5 | jump eq,(r5) | nop | neg r3 | x: | moveq #0,r5 | END",
-     "cmp r1,r2 | movei #x,r5 | jump eq,(r5) | nop | neg r3 | x: | END"},
-    {"jr-to-jump", "movei #top,r5 | " COUNT(4) "add r1,r2" AGAIN "END",
-     "movei #top,r5 | " COUNT(4) "move r1,r5" AGAIN "END"},
-    {"jump-to-jump",
-     "cmp r1,r2 | jr eq,x | nop | neg r3 | x: | jr y | nop | z: | not r3 | y: | END",
-     "cmp r1,r2 | jr eq,x | nop | neg r3 | x: | jr y | addqt #1,r4 | z: | not r3 | y: | END"},
-    {"jump-over-jump", "cmp r1,r2 | jr eq,x | nop | jr y | nop | x: | not r3 | y: | END",
-     "cmp r1,r2 | jr hi,x | nop | jr y | nop | x: | not r3 | y: | END"},
-    {"jump-to-next", "jr x | addqt #1,r3 | x: | END",
-     "cmp r1,r2 | jr eq,x | nop | addqt #1,r3 | x: | END"},
-    {"test-before-jump",
-     "movei #sub,r20 | movei #top,r22 | movei #back,r21 | " COUNT(
-         8) "jump (r20) | nop | back: | subq #1,r9 | jump ne,(r22) | nop | END | sub: | add r1,r2 "
-            "| jump (r21) | nop",
-     "movei #sub,r20 | movei #top,r22 | " COUNT(
-         8) "movei #back,r21 | jump (r20) | nop | back: | moveq #0,r21 | subq #1,r9 | jump "
-            "ne,(r22) | nop | END | sub: | add r1,r2 | jump (r21) | nop"},
-
-    {"rename",
-     LOCAL "load (r14+1),r2 | add r2,r3 | load (r14+2),r2 | add r2,r4 | load (r14+3),r2 | add "
-           "r2,r5 | END",
-     LOCAL "load (r14+1),r2 | add r2,r3 | ; jagas: off | END"},
-    {"hoist-invariant", COUNT(3) "movei #$12345,r2 | add r2,r3" AGAIN "END",
-     COUNT(3) "move r3,r2 | shrq #1,r2 | add r2,r3" AGAIN "END"},
-    {"inline", CALL "add r1,r2 | jump (r21) | nop",
-     CALL "add r1,r2 | ; jagas: off | jump (r21) | nop"},
-    {"duplicate-tail",
-     "movei #top,r22 | " COUNT(
-         8) "subq #1,r9 | jr eq,out | nop | btst #0,r9 | jr eq,x | nop | neg r2 | jr y | nop | x: "
-            "| not r2 | y: | add r2,r3 | jump (r22) | nop | nop | out: | END",
-     "btst #0,r9 | jr eq,x | nop | neg r2 | jr y | nop | x: | not r2 | y: | add r2,r3 | jr z | nop "
-     "| nop | z: | END"},
-    {"split-arms",
-     "movei #top,r22 | " COUNT(7) SIGNED_DIVIDE EIGHT_STEPS
-     " | xor r17,r6 | move r6,r17 | subq #1,r9 | jump ne,(r22) | nop | END",
-     COUNT(7) "btst #0,r9 | jr eq,x | nop | neg r17 | x: | " EIGHT_STEPS AGAIN "END"},
-    {"rotate-loop",
-     "moveq #15,r9 | and r1,r9 | top: | subq #1,r9 | jr mi,out | nop | add r2,r3 | jr top | nop | "
-     "out: | END",
-     "moveq #15,r9 | and r1,r9 | top: | cmpq #0,r9 | jr hi,in | nop | jr out | nop | in: | subq "
-     "#1,r9 | jr top | nop | nop | out: | END"},
-    {"unroll-loop", COUNT(8) "add r1,r2 | rorq #3,r2" AGAIN "END",
-     "movei #$F02238,r8 | top: | load (r8),r2 | btst #0,r2 | jr eq,top | nop | END"},
-    {"pipeline-loop",
-     "movei #$4000,r8 | " COUNT(31) "load (r8),r6 | addqt #4,r8 | xor r6,r2 | " EIGHT_STEPS AGAIN
-                                    "END",
-     COUNT(31) "xor r2,r3 | rorq #1,r3" AGAIN "END"},
-    {"likely-path",
-     "movei #top,r22 | " COUNT(
-         31) "cmpq #3,r9 | jr ne,x | nop | neg r2 | x: | subq #1,r9 | jr eq,out | addqt #1,r3 | "
-             "add r3,r4 | jump (r22) | nop | out: | END",
-     COUNT(8) "btst #0,r9 | jr ne,x | nop | neg r2 | x: | nop" AGAIN "END"},
-    {"branch-free", "cmpq #0,r2 | jr pl,x | nop | neg r2 | x: | END",
-     "cmpq #1,r2 | jr pl,x | nop | neg r2 | x: | END"},
-    {"branch-free", "add r1,r2 | jr cc,x | nop | addq #1,r3 | x: | END",
-     "add r1,r2 | jr cc,x | nop | addq #2,r3 | x: | END"},
-    {"widen-jump", "movei #200,r9 | top: | " EIGHT_STEPS AGAIN "END",
-     COUNT(2) "add r1,r2" AGAIN "END"},
-
-    /* The peepholes, one case for each entry and in the same order. */
-    {"constant-in-place", "movei #$1234,r2 | add r2,r3 | movei #$1234,r2 | END",
-     "movei #$1234,r2 | add r3,r2 | add r2,r3 | movei #$1234,r2 | END"},
-    {"small-movei", "movei #31,r2 | END", "movei #32,r2 | END"},
-    {"constant-in-register", "movei #$1235,r2 | movei #$1235,r3 | END",
-     "movei #$1235,r2 | movei #$11235,r3 | END"},
-    {"constant-by-step", "movei #$1235,r2 | add r2,r3 | movei #$1255,r2 | END",
-     "movei #$1235,r2 | add r2,r3 | movei #$1256,r2 | END"},
-    {"constant-by-step", "movei #$1235,r2 | add r2,r3 | movei #$1215,r2 | END",
-     "movei #$1235,r2 | add r2,r3 | movei #$1213,r2 | END"},
-    {"constant-by-quick", "movei #-32,r2 | END", "movei #-33,r2 | END"},
-    {"constant-by-quick", "movei #63,r2 | END", "movei #65,r2 | END"},
-    {"constant-by-quick", "movei #$F8000000,r2 | END",
-     "cmp r3,r4 | movei #$F8000000,r2 | addc r2,r3 | END"},
-    {"needless-guard", LOCAL "load (r14),r2 | move r2,r2 | add r2,r3 | END",
-     "move r2,r2 | add r2,r3 | END"},
-    {"needless-guard", "div r1,r2 | or r2,r2 | add r2,r3 | END",
-     LOCAL "div r1,r2 | or r2,r2 | store r2,(r14+1) | END"},
-    {"needless-move", "move r1,r2 | move r2,r1 | END",
-     "move r1,r2 | addq #1,r2 | move r2,r1 | END"},
-    {"needless-move", "movefa r1,r2 | move r2,r3 | moveq #0,r2 | END",
-     "movefa r1,r2 | move r2,r3 | END"},
-    {"needless-move", "moveq #5,r2 | move r2,r3 | moveq #0,r2 | END",
-     "moveq #5,r2 | move r2,r3 | END"},
-    {"needless-move", "movei #$12345,r2 | move r2,r3 | moveq #0,r2 | END",
-     "movei #$12345,r2 | move r2,r3 | END"},
-    {"compare-zero", "sub r1,r2 | cmpq #0,r2 | jr mi,x | nop | not r3 | x: | END",
-     "sub r1,r2 | cmpq #0,r2 | jr cs,x | nop | not r3 | x: | END"},
-    {"quick-operand", "moveq #7,r2 | add r2,r3 | END", "moveq #0,r2 | add r2,r3 | END"},
-    {"quick-operand", "moveq #7,r2 | sub r2,r3 | addc r2,r4 | END",
-     "moveq #0,r2 | sub r2,r3 | END"},
-    {"quick-operand", "moveq #15,r2 | cmp r2,r3 | addc r5,r4 | END",
-     "moveq #16,r2 | cmp r2,r3 | addc r5,r4 | END"},
-    {"quick-operand", "moveq #1,r2 | shrq #31,r3 | cmp r3,r2 | jr eq,x | nop | not r4 | x: | END",
-     "moveq #1,r2 | shrq #31,r3 | cmp r3,r2 | jr mi,x | nop | not r4 | x: | END"},
-    {"quick-operand", "moveq #16,r2 | or r2,r3 | END", "moveq #17,r2 | or r2,r3 | END"},
-    {"quick-operand", "movei #$FFFFEFFF,r2 | and r2,r3 | END",
-     "movei #$FFFFEFFE,r2 | and r2,r3 | END"},
-    {"quick-operand", "moveq #8,r2 | and r2,r3 | jr eq,x | nop | not r4 | x: | moveq #0,r3 | END",
-     "moveq #8,r2 | and r2,r3 | jr eq,x | nop | not r4 | x: | END"},
-    {"quick-operand", "moveq #9,r2 | sh r2,r3 | addc r5,r4 | END", "moveq #0,r2 | sh r2,r3 | END"},
-    {"quick-operand", "moveq #9,r2 | sha r2,r3 | addc r5,r4 | END",
-     "moveq #0,r2 | sha r2,r3 | END"},
-    {"quick-operand", "movei #-9,r2 | sh r2,r3 | addc r5,r4 | END",
-     "movei #-32,r2 | sh r2,r3 | END"},
-    {"quick-operand", "moveq #9,r2 | ror r2,r3 | addc r5,r4 | END",
-     "moveq #0,r2 | ror r2,r3 | END"},
-    {"merge-steps", "addq #16,r2 | addqt #16,r2 | END", "addq #16,r2 | addqt #17,r2 | END"},
-    {"merge-steps", "subq #1,r2 | subq #2,r2 | END", "subq #1,r2 | subq #2,r2 | addc r3,r4 | END"},
-    {"merge-steps", "addq #5,r2 | subq #2,r2 | END", "addq #5,r2 | add r2,r3 | subq #2,r2 | END"},
-    {"merge-steps", "subq #5,r2 | addq #2,r2 | END", "subq #5,r2 | addq #2,r3 | END"},
-    {"merge-shifts", "shlq #15,r2 | shlq #16,r2 | END", "shlq #16,r2 | shlq #16,r2 | END"},
-    {"merge-shifts", "shrq #1,r2 | shrq #2,r2 | END", "shrq #1,r2 | shrq #2,r2 | addc r3,r4 | END"},
-    {"merge-shifts", "sharq #1,r2 | sharq #2,r2 | END", "sharq #1,r2 | shrq #2,r2 | END"},
-    {"merge-shifts", "rorq #20,r2 | rorq #20,r2 | END", "rorq #20,r2 | shrq #20,r2 | END"},
-};
-
-static int level_of(const char *name)
-{
-    for (int rule = 0; rule < RULE_COUNT; rule++)
-        if (strcmp(rule_name((Rule)rule), name) == 0)
-            return rule_level((Rule)rule);
-    fail_msg("there is no rule %s", name);
-    return 0;
-}
-
-static const uint64_t *profile_of(Arena *arena, const char *text)
-{
-    const Program *program = test_program(arena, text);
-    Profile *profile = profile_new(arena, program, 0);
-    sim_run(machine_for_block(arena, program, 0),
-            &(SimOptions){.on_step = profile_step, .context = profile});
-    return profile_parse(arena, program, profile_format(arena, profile, program)).runs;
-}
+#include "support/rule_cases.h"
 
 static bool applies(const char *rule, const char *sketch, bool allowed)
 {
     Arena arena = {0};
-    OptOptions options = trial_options(level_of(rule));
+    const char *text = trial_text(&arena, sketch);
+    OptOptions options = rule_case_options(&arena, rule, text);
     if (!allowed)
         VEC_PUSH(&arena, options.disabled, rule);
-    const char *text = trial_text(&arena, sketch);
-    if (strcmp(rule, "likely-path") == 0) /* only a profile shows that a jump is usually taken */
-        options.profile = profile_of(&arena, text);
     Trial trial = trial_run(&arena, text, options);
     bool applied = trial_applied(&trial, rule);
     arena_free(&arena);
@@ -213,7 +21,7 @@ static bool applies(const char *rule, const char *sketch, bool allowed)
 
 static void check_case(void **state)
 {
-    const Case *test = *state;
+    const RuleCase *test = *state;
     if (!applies(test->rule, test->fires, true))
         fail_msg("it does not fire on %s", test->fires);
     if (applies(test->rule, test->near_miss, true))
@@ -230,8 +38,8 @@ static void every_entry_has_a_case(void **state)
         int balance = 0;
         for (int other = 0; other < RULE_COUNT; other++)
             balance -= strcmp(rule_name((Rule)other), rule_name((Rule)rule)) == 0;
-        for (size_t i = 0; i < COUNT_OF(cases); i++)
-            balance += strcmp(cases[i].rule, rule_name((Rule)rule)) == 0;
+        for (size_t i = 0; i < rule_case_count; i++)
+            balance += strcmp(rule_cases[i].rule, rule_name((Rule)rule)) == 0;
         if (balance < 0)
             fail_msg("%s lacks a case", rule_name((Rule)rule));
     }
@@ -239,9 +47,12 @@ static void every_entry_has_a_case(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT_OF(cases) + 1] = {cmocka_unit_test(every_entry_has_a_case)};
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
+    enum { MOST_CASES = 128 };
+    struct CMUnitTest tests[MOST_CASES + 1] = {cmocka_unit_test(every_entry_has_a_case)};
+    if (rule_case_count > MOST_CASES)
+        return 1;
+    for (size_t i = 0; i < rule_case_count; i++)
         tests[i + 1] =
-            (struct CMUnitTest){cases[i].rule, check_case, NULL, NULL, (void *)&cases[i]};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+            (struct CMUnitTest){rule_cases[i].rule, check_case, NULL, NULL, (void *)&rule_cases[i]};
+    return _cmocka_run_group_tests("rules", tests, rule_case_count + 1, NULL, NULL);
 }
