@@ -68,7 +68,8 @@ bool indexing_apply(Code *code, Place place)
     RiscInsn insn = piece->ops.at[access].insn;
     unsigned base = move == NO_INDEX ? sum.src : piece->ops.at[move].insn.src;
     insn.op = (uint8_t)indexed_form(insn.op == RISC_LOAD, base, !quick);
-    insn.src = quick ? (uint8_t)(risc_quick(sum) / 4) : move == NO_INDEX ? sum.dst : sum.src;
+    uint8_t index = move == NO_INDEX ? sum.dst : sum.src;
+    insn.src = (uint8_t)(quick ? risc_quick(sum) / 4 : index);
     Piece *edited = edit_piece(code, place.piece);
     uint32_t site = edited->ops.at[access].site;
     op_rewrite(&edited->ops.at[access], insn);
