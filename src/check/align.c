@@ -15,6 +15,7 @@ enum {
     EVENT_COST = 1000,   /* of an event without a partner, in instructions without one */
     TURN_COST = 3,       /* which the instructions of a turn outweigh */
     LOOKALIKE_COST = 12, /* of jumps of different origins that seem to ask the same */
+    MERGE_COST = 24,     /* of passing an open decision that the new code seems to keep */
     STRANGER_COST = 100, /* of ending at jumps of different origins */
 };
 
@@ -206,11 +207,16 @@ static void look_ahead(Proof *proof, Run *runs, Side side)
     unmatched += tally(proof, run, 0);
     int32_t least = 2 * unmatched + ending_cost(proof, runs);
     uint32_t horizon = 2 * other->trace.count + LOOK_AHEAD, counted = run->trace.count;
+    int32_t merges = 0;
     while (least > 0 && counted < (least < STRANGER_COST ? horizon : horizon + FAR_AHEAD) &&
-           run->ordered <= other->ordered && pass_branch(proof, run)) {
+           run->ordered <= other->ordered) {
+        merges += run->end.kind == END_BRANCH && proof->code[side].about[run->end.item].tested &&
+                  check_outcome(proof, run) < 0;
+        if (!pass_branch(proof, run))
+            break;
         unmatched += tally(proof, run, counted);
         counted = run->trace.count;
-        int32_t cost = 2 * unmatched + ending_cost(proof, runs);
+        int32_t cost = 2 * unmatched + MERGE_COST * merges + ending_cost(proof, runs);
         if (cost < least) {
             least = cost;
             best = *run;

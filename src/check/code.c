@@ -140,7 +140,7 @@ static void spread_hints(Code *code)
     }
 }
 
-static void trace_origins(Code *code, const Code *source)
+static void trace_origins(Code *code, Code *source)
 {
     uint32_t near = 0;
     for (uint32_t item = 0; item < code->program->items.count; item++) {
@@ -150,10 +150,14 @@ static void trace_origins(Code *code, const Code *source)
         near = origin == NO_INDEX ? near : origin;
         code->about[item].source = origin;
         code->about[item].near = near;
+        const Item *at = &code->items[item];
+        if (origin != NO_INDEX && at->kind == ITEM_INSN && risc_is_jump(at->insn) &&
+            risc_flags_read(at->insn))
+            source->about[origin].tested = true;
     }
 }
 
-void check_read_code(Arena *arena, Code *code, const Program *program, const Code *source)
+void check_read_code(Arena *arena, Code *code, const Program *program, Code *source)
 {
     *code = (Code){program, program->items.at, ARENA_NEW(arena, CodeItem, program->items.count)};
     uint32_t position = 0;

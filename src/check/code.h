@@ -19,6 +19,7 @@ typedef struct CodeItem {
     uint32_t routine_end;              /* the item at which hints given here end */
     uint8_t patched;                   /* PATCHED_ bits */
     bool executed, in_handler, jumped_to;
+    bool tested; /* a conditional jump of the source that the other program claims to keep */
     bool afresh; /* a movei of an expression of labels that have moved */
 } CodeItem;
 
@@ -29,7 +30,7 @@ typedef struct Code {
 } Code;
 
 /* `source` is NULL for the source itself. */
-void check_read_code(Arena *arena, Code *code, const Program *program, const Code *source);
+void check_read_code(Arena *arena, Code *code, const Program *program, Code *source);
 
 static inline const Block *check_block_of(const Code *code, uint32_t item)
 {

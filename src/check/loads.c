@@ -14,8 +14,7 @@ typedef struct Load {
     Term anchored; /* the address in terms of a register, where it was carried */
     Bounds where;
     uint32_t width;
-    uint32_t first_read; /* the step that first reads its value, or NO_INDEX */
-    uint32_t passed;     /* events of memory order before it */
+    uint32_t passed; /* events of memory order before it */
     bool plain;
     struct Load *partner;
 } Load;
@@ -48,7 +47,6 @@ static bool is_plain(const Bounds *where, uint32_t width)
 static void follow_value(const Run *run, uint32_t first, Load *load)
 {
     Carried *carried = &load->carried;
-    load->first_read = carried->used ? 0 : NO_INDEX;
     bool in_flags = false;
     for (const Executed *step = run->trace.at + first; step < run->trace.at + run->trace.count;
          step++) {
@@ -57,8 +55,6 @@ static void follow_value(const Run *run, uint32_t first, Load *load)
             risc_reads(step->insn) & carried->holders || (in_flags && risc_flags_read(step->insn));
         carried->used |= depends && (info->unit == UNIT_STORE || info->unit == UNIT_JUMP ||
                                      step->insn.op == RISC_IMULTN || step->insn.op == RISC_IMACN);
-        if (depends && load->first_read == NO_INDEX)
-            load->first_read = (uint32_t)(step - run->trace.at);
         carried->holders &= ~risc_writes(step->insn);
         carried->holders |= depends ? risc_writes(step->insn) : 0;
         if (info->sets != SETS_KEPT)
@@ -230,17 +226,7 @@ static bool can_wait(const Loads *olds, const Load *old)
     return old->plain && !is_wanted(old);
 }
 
-/* How far two copies of a load differ in what becomes of their values. */
-static int fate_difference(const Load *old, const Load *now)
-{
-    const Carried *a = &old->carried, *b = &now->carried;
-    if (is_wanted(old) != is_wanted(now))
-        return 2;
-    return !a->used && !b->used && a->holders && !(a->holders & b->holders);
-}
-
-/* First come, first paired; but a load that is speculated, or that has passed another copy of
- * itself, shows by what becomes of its value. */
+/* First come, first paired; but whether its value is wanted shows a load that is speculated. */
 static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
 {
     const Loads *loads = &pairing->loads[NEW];
@@ -257,9 +243,7 @@ static Load *partner_for(const Pairing *pairing, const Load *old, bool exactly)
         if (!best->plain || load->passed > old->passed ||
             (best->address != load->address && !spare))
             break;
-        int gain = fate_difference(old, best) - fate_difference(old, load);
-        if (gain > 0 ||
-            (gain == 0 && is_wanted(old) && best->event && load->first_read < best->first_read))
+        if (is_wanted(best) != is_wanted(old) && is_wanted(load) == is_wanted(old))
             best = load;
     }
     return best;

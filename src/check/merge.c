@@ -129,6 +129,16 @@ static void join_group(Merge *merge, Arrival *arrival)
     arrival->group = group;
 }
 
+/* Whether another variable of its counter goes on counting. In a loop of two turns none does. */
+static bool is_left_behind(const Merge *merge, const Variable *variable)
+{
+    for (const Group *group = merge->groups; group < merge->groups + merge->group_count; group++)
+        if (variable->step && group->former == variable->counter &&
+            term_kind(&merge->proof->terms, group->count) != TERM_CONSTANT)
+            return true;
+    return false;
+}
+
 /* Counts that follow a counter come first: a constant one is often chance. */
 static void form_groups(Merge *merge)
 {
@@ -140,7 +150,8 @@ static void form_groups(Merge *merge)
                 continue;
             bool chance = term_is_constant(&merge->proof->terms, count, &value) && value != 0;
             if (chance == constants &&
-                !(chance && merge->backward && merge->edge->to->variables[arrival->index].step))
+                !(chance && merge->backward &&
+                  is_left_behind(merge, &merge->edge->to->variables[arrival->index])))
                 join_group(merge, arrival);
         }
     }

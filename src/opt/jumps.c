@@ -107,15 +107,32 @@ static bool jump_over_jump(Code *code, uint32_t index)
     return true;
 }
 
+static bool is_empty(const Piece *piece)
+{
+    return piece->kind == PIECE_OPEN && !piece->ops.count;
+}
+
 static bool jump_to_next(Code *code, uint32_t index)
 {
     Piece *piece = code_piece(code, index);
-    uint32_t to = piece_taken(piece)->to;
-    if (!code_is_behind(code, index, to))
+    const IndexList *order = &code->spans[piece->block].pieces;
+    Edge taken = *piece_taken(piece);
+    uint32_t next = code_position(code, index) + 1, end = next;
+    while (end < order->count && order->at[end] != taken.to &&
+           is_empty(code_piece(code, order->at[end])))
+        end++;
+    if (end == order->count || order->at[end] != taken.to)
         return false;
+    for (uint32_t position = next; position < end; position++) {
+        Piece *between = code_piece(code, order->at[position]);
+        if (!piece_fall(between)) /* nothing reached it */
+            code_add_edge(code, order->at[position], order->at[position + 1], false, 0);
+        between->weight += taken.weight;
+        piece_fall(between)->weight += taken.weight;
+    }
     code_remove_op(piece, piece_jump(piece));
     piece->out.count = 0;
-    code_add_edge(code, index, to, false, piece->weight);
+    code_add_edge(code, index, order->at[next], false, piece->weight);
     return true;
 }
 
@@ -154,10 +171,12 @@ static bool test_before_jump(Code *code, uint32_t index)
     return true;
 }
 
-/* Each of these is a gain wherever it fits. */
-static void apply_everywhere(Code *code, Rule rule, bool (*apply)(Code *code, uint32_t index))
+/* Returns whether it applied. Unless `must_pay`, the rule is a gain wherever it fits. */
+static bool apply_everywhere(Code *code, Rule rule, bool (*apply)(Code *code, uint32_t index),
+                             bool must_pay)
 {
     Snapshot before = {0};
+    bool applied = false;
     snapshot_take(&before, code);
     for (uint32_t index = 0; code_allows(code, rule) && index < code->pieces.count; index++) {
         const Piece *piece = code_piece(code, index);
@@ -167,7 +186,8 @@ static void apply_everywhere(Code *code, Rule rule, bool (*apply)(Code *code, ui
         uint64_t cost = code->cost, weight = piece_taken(piece)->weight;
         if (!apply(code, index))
             continue;
-        if (code_refresh(code)) {
+        if (code_refresh(code) && (!must_pay || code->cost < cost)) {
+            applied = true;
             code_note(code, rule, site, cost, weight, (int32_t)(layout_total(code) - size));
             snapshot_take(&before, code);
         } else {
@@ -175,16 +195,22 @@ static void apply_everywhere(Code *code, Rule rule, bool (*apply)(Code *code, ui
         }
     }
     snapshot_free(&before);
+    return applied;
 }
 
 void jumps_straighten(Code *code)
 {
-    apply_everywhere(code, RULE_JUMP_OVER_JUMP, jump_over_jump);
-    apply_everywhere(code, RULE_JUMP_TO_JUMP, jump_to_jump);
-    apply_everywhere(code, RULE_JUMP_TO_NEXT, jump_to_next);
+    apply_everywhere(code, RULE_JUMP_OVER_JUMP, jump_over_jump, false);
+    apply_everywhere(code, RULE_JUMP_TO_JUMP, jump_to_jump, false);
+    apply_everywhere(code, RULE_JUMP_TO_NEXT, jump_to_next, false);
 }
 
 void jumps_advance_tests(Code *code)
 {
-    apply_everywhere(code, RULE_TEST_BEFORE_JUMP, test_before_jump);
+    apply_everywhere(code, RULE_TEST_BEFORE_JUMP, test_before_jump, false);
+}
+
+bool jumps_drop_idle(Code *code)
+{
+    return apply_everywhere(code, RULE_JUMP_TO_NEXT, jump_to_next, true);
 }

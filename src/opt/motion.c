@@ -62,6 +62,14 @@ static uint32_t find_like(const Code *code, const Piece *piece, const Op *op, bo
     return NO_INDEX;
 }
 
+static bool has_copy(const Piece *piece, const Op *op)
+{
+    VEC_EACH(const Op, other, piece->ops)
+        if (other->site == op->site)
+            return true;
+    return false;
+}
+
 static bool is_needed(const Op *op, const Piece *piece)
 {
     return piece->derived.live.regs & op->writes ||
@@ -72,6 +80,15 @@ static bool is_plain_load(const Op *op)
 {
     return op->traits & OP_LOAD && op->traits & OP_PLAIN && !(op->traits & OP_GUARD) &&
            !op->changes;
+}
+
+/* Its copies differ in nothing that the checker could pair them by. */
+static bool is_idle_load(const Code *code, Motion motion)
+{
+    const Piece *piece = code_piece(code, motion.piece);
+    const Op *op = &piece->ops.at[motion.index];
+    return op->traits & OP_LOAD &&
+           !(liveness_before(code, piece, motion.index + 1).regs & op->writes);
 }
 
 /* Whether it may stand on either side of a jump's decision. */
@@ -118,7 +135,8 @@ bool motion_hoist(Code *code, Motion motion)
     const Piece *piece = code_piece(code, motion.piece);
     Op op = piece->ops.at[motion.index];
     Party above = {0}, below = {{motion.piece}, {motion.index}, 1};
-    if (!gather_above(code, piece, &above) || !reorder_reaches_start(code, piece, motion.index))
+    if (!gather_above(code, piece, &above) || !reorder_reaches_start(code, piece, motion.index) ||
+        is_idle_load(code, motion))
         return false;
     for (uint32_t i = 0; i < above.count; i++) {
         const Piece *from = code_piece(code, above.pieces[i]);
@@ -134,8 +152,8 @@ bool motion_hoist(Code *code, Motion motion)
                 party_add(&below, edge->to, find_like(code, other, &op, true)))
                 continue;
             /* A load would then be made twice on the way through the other piece. */
-            if (is_needed(&op, other) ||
-                (op.traits & OP_LOAD && other != from && party_has(&above, edge->to)))
+            if (is_needed(&op, other) || (op.traits & OP_LOAD && other != from &&
+                                          (party_has(&above, edge->to) || has_copy(other, &op))))
                 return false;
         }
     }
@@ -190,6 +208,7 @@ bool motion_cross_arms(Code *code, Motion motion, uint32_t join)
     Op op = piece->ops.at[motion.index];
     if (!(op_is_pure(&op) || (is_plain_load(&op) && up && !piece->polls)) ||
         op.uses & STATE_FLAGS || risc_info(op.insn)->sets == SETS_DISPUTED ||
+        is_idle_load(code, motion) ||
         !(up ? reorder_reaches_start : reorder_reaches_end)(code, piece, motion.index))
         return false;
     uint32_t first = code_position(code, head) + 1;

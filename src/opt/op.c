@@ -100,8 +100,9 @@ bool op_accesses_commute(const Facts *facts, const Op *first, const Op *second)
     unsigned both = first->traits & second->traits;
     if (!(both & OP_PLAIN) || both & OP_STORE)
         return false;
+    /* Copies of one load keep their order, since the checker has little else to pair them by. */
     if (both & OP_LOAD)
-        return true;
+        return first->site != second->site;
     if (both & OP_FAR && flow_chip(facts->flow, first->site) == CHIP_DSP)
         return false;
     /* A load may rise above a store, and so sink back, but no further. */

@@ -1,184 +1,27 @@
-/* The order of the passes, and the loop with the checker: what it does not confirm is frozen, and
- * the rest is optimized again. */
+/* The loop with the checker: what it does not confirm is left alone, and the rest is optimized
+ * again. Level 3 starts from a confirmed level 2, which stands unless it is beaten. */
 #include "opt/optimize.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "check/check.h"
-#include "expand/expand.h"
-#include "opt/liveness.h"
-#include "opt/passes.h"
+#include "opt/propose.h"
 
 enum {
     MOST_ATTEMPTS = 5,
     MOST_INSTRUCTIONS = 16384, /* four times what the larger local RAM holds */
     FIRST_RADIUS = 2,          /* words that are frozen on each side of a refused basic block */
+    MOST_EXPANSIONS = 3,       /* all the code; without the refused loops; without their routines */
 };
 
-/* Steps of the model, by level. The default takes about a quarter of a second. */
-static const uint64_t budgets[] = {0, 2000000, 5000000, 16000000};
-
-/* An addq that became addqt to pass a test, and came to rest where it need not have. */
-static void restore_quick_steps(Code *code, const Snapshot *before)
-{
-    VEC_EACH(Piece, piece, code->pieces) {
-        VEC_EACH(Op, op, piece->ops) {
-            if (op->home != NO_INDEX && !op->flags_live &&
-                (op->insn.op == RISC_ADDQT || op->insn.op == RISC_SUBQT)) {
-                RiscInsn insn = op->insn;
-                insn.op = before->ops[op->home][op->rank].insn.op;
-                op_rewrite(op, insn);
-            }
-        }
-    }
-}
-
-/* Returns the pieces whose order is proven best. */
-static IndexList schedule(Code *code, uint64_t budget)
-{
-    Snapshot before = {0};
-    if (code->options->level > 1) {
-        jumps_advance_tests(code);
-        landings_add(code);
-    }
-    code_take_order_as_given(code);
-    code_refresh(code);
-    snapshot_take(&before, code);
-    search_schedule(code, budget);
-    IndexList proven = exhaust_small_pieces(code, budget / 8);
-    liveness_compute(code);
-    restore_quick_steps(code, &before);
-    if (!code_refresh(code) || code->cost > before.code.cost) {
-        snapshot_restore(&before, code);
-        proven.count = 0;
-    }
-    changes_note_schedule(code, &before);
-    snapshot_free(&before);
-    return proven;
-}
-
-static int compare_changes(const void *left, const void *right)
-{
-    const Change *a = left, *b = right;
-    if (a->item != b->item)
-        return a->item < b->item ? -1 : 1;
-    int order = strcmp(a->rule, b->rule);
-    return order ? order : a->cycles != b->cycles ? a->cycles - b->cycles : a->bytes - b->bytes;
-}
-
-static void list_holds(Arena *arena, const Flow *flow, const uint8_t *freezes, Optimized *result)
-{
-    Hold *last = NULL;
-    for (uint32_t i = 0; i < flow->program->items.count; i++) {
-        if (flow->program->items.at[i].kind != ITEM_INSN)
-            continue;
-        Freeze freeze = freezes[flow->item_sites[i]];
-        if (freeze != FREEZE_NONE && !(last && last->id == freeze_name(freeze)))
-            VEC_PUSH(arena, result->holds,
-                     (Hold){i, i, freeze_name(freeze), freeze_reason(freeze)});
-        last = freeze == FREEZE_NONE ? NULL : &result->holds.at[result->holds.count - 1];
-        if (last)
-            last->end = i + 1;
-    }
-}
-
-static void list_changes(Arena *arena, const Code *code, IndexList proven, Optimized *result)
-{
-    VEC_EACH(const Change, change, code->changes)
-        VEC_PUSH(arena, result->changes, *change);
-    VEC_EACH(const Offer, offer, code->offers)
-        VEC_PUSH(arena, result->offers, *offer);
-    if (result->changes.count)
-        qsort(result->changes.at, result->changes.count, sizeof(Change), compare_changes);
-    VEC_EACH(const uint32_t, index, proven) {
-        const Piece *piece = code_piece(code, *index);
-        if (piece->end > piece->first)
-            VEC_PUSH(arena, result->optimal, code->flow->sites.at[piece->first].item);
-    }
-}
-
-static void simplify(Code *code)
-{
-    jumps_straighten(code);
-    simplify_code(code);
-    memo_apply(code);
-}
-
-static IndexList schedule_as_level_2(Code *code)
-{
-    const Flow *flow = code->flow;
-    RuleSet rules = code->rules;
-    code->rules.on[RULE_RENAME] = false;
-    for (uint32_t i = 0; i < flow->program->blocks.count; i++) /* a snapshot puts the limits back */
-        code->spans[i].limit =
-            flow->sites.at[flow->item_sites[flow->program->blocks.at[i].end]].address;
-    IndexList proven = schedule(code, budgets[2]);
-    code->rules = rules;
-    return proven;
-}
-
-/* Level 3's rewrites pay only once the code is scheduled, so each strategy that gives other code
- * is scheduled, and so is the code as it stands. Leaves the cheapest. */
-static IndexList schedule_expansions(Code *code, uint64_t budget)
-{
-    Snapshot plain = {0}, best = {0};
-    uint64_t tried[EXPAND_STRATEGIES];
-    OfferList offers = {0};
-    bool expanded = false;
-    snapshot_take(&plain, code);
-    IndexList proven = schedule_as_level_2(code);
-    snapshot_take(&best, code);
-    for (int strategy = 0; strategy < EXPAND_STRATEGIES; strategy++) {
-        snapshot_restore(&plain, code);
-        expand_code(code, strategy);
-        if (!strategy) /* they stand even if no strategy pays */
-            VEC_EACH(const Offer, offer, code->offers)
-                VEC_PUSH(code->arena, offers, *offer);
-        bool repeat = false;
-        tried[strategy] = code->cost;
-        for (int earlier = 0; earlier < strategy; earlier++)
-            repeat |= tried[earlier] == code->cost;
-        if (repeat)
-            continue;
-        IndexList also = schedule(code, budget);
-        if (code->cost < best.code.cost) {
-            snapshot_take(&best, code);
-            proven = also;
-            expanded = true;
-        }
-    }
-    snapshot_restore(&best, code);
-    if (!expanded)
-        code->offers = offers;
-    snapshot_free(&plain);
-    snapshot_free(&best);
-    return proven;
-}
-
-/* One run of all the passes. The result's program is still the source's. */
-static Optimized propose(Arena *arena, const Flow *flow, const OptOptions *options,
-                         const uint8_t *given, const bool *plain, uint64_t budget)
-{
-    Arena scratch = {0};
-    Optimized result = {.program = flow->program};
-    uint8_t *freezes = arena_copy(&scratch, given, flow->sites.count);
-    Code *code = code_build(&scratch, flow, options, freezes);
-    code->plain = plain;
-    list_holds(arena, flow, freezes, &result);
-    if (code_refresh(code)) {
-        uint64_t cost = code->cost;
-        simplify(code);
-        IndexList proven =
-            options->level > 2 ? schedule_expansions(code, budget) : schedule(code, budget);
-        if (code->cost <= cost) {
-            result.plan = emit_plan(arena, code);
-            list_changes(arena, code, proven, &result);
-        }
-    }
-    arena_free(&scratch);
-    return result;
-}
+typedef struct {
+    Arena *arena, scratch;
+    const Flow *flow;
+    Reassemble *reassemble;
+    void *context;
+    OptOptions options;
+    Restraints restraints;
+    const Plan *assembled; /* the last that `reassemble` had */
+    uint32_t refusals;
+} Optimizer;
 
 /* Freezes the basic block of a refused item and `radius` words on each side. */
 static void freeze_around(const Flow *flow, uint8_t *freezes, uint32_t item, uint32_t radius)
@@ -197,17 +40,90 @@ static void freeze_around(const Flow *flow, uint8_t *freezes, uint32_t item, uin
             freezes[site] = FREEZE_UNPROVEN;
 }
 
-/* Takes level 3 off the routines of the refused items, and off everything if that was tried. */
-static void keep_plain(const Flow *flow, bool *plain, const Verdict *verdict, bool everything)
+static uint32_t outermost_loop(const Flow *flow, const Site *site)
 {
-    VEC_EACH(const Refusal, refusal, verdict->refusals) {
-        uint32_t routine = refusal->item == NO_INDEX
-                               ? NO_INDEX
-                               : flow->sites.at[flow->item_sites[refusal->item]].routine;
-        for (uint32_t site = 0; site < flow->sites.count; site++)
-            plain[site] |=
-                everything || routine == NO_INDEX || flow->sites.at[site].routine == routine;
+    uint32_t loop = site->node == NO_INDEX ? NO_INDEX : flow->nodes.at[site->node].loop;
+    while (loop != NO_INDEX && flow->loops.at[loop].parent != NO_INDEX)
+        loop = flow->loops.at[loop].parent;
+    return loop;
+}
+
+/* Takes level 3 off the loops around a refused item; with `widely` or no loop, off its routine. */
+static void keep_plain(const Flow *flow, bool *plain, uint32_t item, bool widely)
+{
+    const Site *refused = item == NO_INDEX ? NULL : &flow->sites.at[flow->item_sites[item]];
+    uint32_t loop = refused && !widely ? outermost_loop(flow, refused) : NO_INDEX;
+    for (uint32_t i = 0; i < flow->sites.count; i++) {
+        const Site *site = &flow->sites.at[i];
+        plain[i] |= !refused || (loop == NO_INDEX ? site->routine == refused->routine
+                                                  : outermost_loop(flow, site) == loop);
     }
+}
+
+static bool assemble(Optimizer *optimizer, Optimized *result)
+{
+    optimizer->assembled = result->plan;
+    result->program = optimizer->reassemble(optimizer->context, result->plan);
+    return result->program;
+}
+
+static Verdict check(Optimizer *optimizer, const Program *after, int level)
+{
+    CheckOptions promise = {level, level > 2 ? optimizer->options.max_size : 0};
+    Verdict verdict = check_program(&optimizer->scratch, optimizer->flow->program, after, &promise);
+    optimizer->refusals += verdict.refusals.count;
+    return verdict;
+}
+
+/* The confirmed result at level 1 or 2. */
+static Proposal reschedule(Optimizer *optimizer)
+{
+    const Flow *flow = optimizer->flow;
+    OptOptions settings = optimizer->options;
+    int level = settings.level = settings.level > 2 ? 2 : settings.level;
+    for (uint32_t round = 0;;) {
+        Proposal proposal =
+            propose(optimizer->arena, flow, &settings, &optimizer->restraints, round);
+        if (!proposal.result.plan)
+            return proposal;
+        bool assembles = assemble(optimizer, &proposal.result);
+        /* The source may choose its statements by addresses; at level 1 its labels stay. */
+        if (!assembles && settings.level > 1) {
+            settings.level--;
+            continue;
+        }
+        if (assembles) {
+            Verdict verdict = check(optimizer, proposal.result.program, level);
+            if (!verdict.refusals.count)
+                return proposal;
+            VEC_EACH(const Refusal, refusal, verdict.refusals)
+                freeze_around(flow, optimizer->restraints.freezes, refusal->item,
+                              (uint32_t)FIRST_RADIUS << 2 * round);
+        }
+        if (!assembles || ++round >= MOST_ATTEMPTS)
+            freeze_around(flow, optimizer->restraints.freezes, NO_INDEX, 0);
+    }
+}
+
+/* The confirmed result at level 3, or else `fallback`. */
+static Optimized expand(Optimizer *optimizer, Proposal fallback)
+{
+    for (uint32_t round = 0; round < MOST_EXPANSIONS; round++) {
+        Proposal proposal = propose(optimizer->arena, optimizer->flow, &optimizer->options,
+                                    &optimizer->restraints, round);
+        fallback.result.offers = proposal.result.offers; /* they stand even if nothing pays */
+        if (!proposal.result.plan || proposal.cost >= fallback.cost ||
+            !assemble(optimizer, &proposal.result))
+            break;
+        Verdict verdict = check(optimizer, proposal.result.program, optimizer->options.level);
+        if (!verdict.refusals.count)
+            return proposal.result;
+        VEC_EACH(const Refusal, refusal, verdict.refusals)
+            keep_plain(optimizer->flow, optimizer->restraints.plain, refusal->item, round > 0);
+    }
+    if (fallback.result.plan && fallback.result.plan != optimizer->assembled)
+        assemble(optimizer, &fallback.result);
+    return fallback.result;
 }
 
 static uint32_t count_instructions(const Program *program)
@@ -228,45 +144,17 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
                         freeze_reason(FREEZE_UNREADABLE)});
         return untouched;
     }
-    Arena scratch = {0};
-    const Flow *flow = flow_analyse(&scratch, program);
-    uint8_t *freezes = ARENA_NEW(&scratch, uint8_t, flow->sites.count);
+    Optimizer optimizer = {
+        .arena = arena, .reassemble = reassemble, .context = context, .options = *options};
+    const Flow *flow = optimizer.flow = flow_analyse(&optimizer.scratch, program);
+    optimizer.restraints.freezes = ARENA_NEW(&optimizer.scratch, uint8_t, flow->sites.count);
+    optimizer.restraints.plain = ARENA_NEW(&optimizer.scratch, bool, flow->sites.count);
     for (uint32_t site = 0; site < flow->sites.count; site++)
-        freezes[site] = flow->sites.at[site].freeze;
+        optimizer.restraints.freezes[site] = flow->sites.at[site].freeze;
 
-    bool *plain = ARENA_NEW(&scratch, bool, flow->sites.count);
-    OptOptions settings = *options;
-    CheckOptions promise = {options->level, options->level > 2 ? options->max_size : 0};
-    Optimized result;
-    uint32_t refusals = 0, retreats = 0, attempts = 0;
-    for (;;) {
-        /* Each further round has less to spend, so that refusals cost little time. */
-        uint64_t budget = budgets[settings.level] / (1 + attempts);
-        result = propose(arena, flow, &settings, freezes, plain, budget);
-        if (!result.plan)
-            break;
-        result.program = reassemble(context, result.plan);
-        /* The source may choose its statements by addresses; at level 1 its labels stay. */
-        if (!result.program && settings.level > 1) {
-            settings.level--;
-            continue;
-        }
-        Verdict verdict = {0};
-        if (result.program)
-            verdict = check_program(&scratch, program, result.program, &promise);
-        if (result.program && !verdict.refusals.count)
-            break;
-        refusals += verdict.refusals.count;
-        if (settings.level > 2 && retreats < 2) {
-            keep_plain(flow, plain, &verdict, retreats++ > 0);
-            continue;
-        }
-        VEC_EACH(const Refusal, refusal, verdict.refusals)
-            freeze_around(flow, freezes, refusal->item, (uint32_t)FIRST_RADIUS << 2 * attempts);
-        if (!result.program || ++attempts >= MOST_ATTEMPTS)
-            freeze_around(flow, freezes, NO_INDEX, 0);
-    }
-    result.refusals = refusals;
-    arena_free(&scratch);
+    Proposal rescheduled = reschedule(&optimizer);
+    Optimized result = options->level > 2 ? expand(&optimizer, rescheduled) : rescheduled.result;
+    result.refusals = optimizer.refusals;
+    arena_free(&optimizer.scratch);
     return result;
 }

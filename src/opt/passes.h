@@ -38,6 +38,8 @@ bool jumps_exchange(Code *code, Place place);
 void jumps_straighten(Code *code);
 /* This one takes loops apart, so it comes after the rewrites of level 3. */
 void jumps_advance_tests(Code *code);
+/* Drops the jumps that the scheduler has left nothing to skip. Returns whether there were any. */
+bool jumps_drop_idle(Code *code);
 /* The opposite condition, or CONDITION_ALWAYS if it has none. */
 unsigned jumps_opposite(unsigned condition);
 

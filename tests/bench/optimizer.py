@@ -3,7 +3,7 @@
 
 Cycles are static, as `--diff` totals them: each instruction once, no jump taken. Level 3 adds
 instructions so that loops run faster, which that count cannot show. So "in loops" sums the cycles
-of one source iteration over all the loops that are still there to compare.
+of one source iteration over the loops that every level measured leaves there to compare.
 """
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ class Totals:
     units: int = 0
     counts: collections.Counter[str] = field(default_factory=collections.Counter)
     frozen: collections.Counter[str] = field(default_factory=collections.Counter)
+    loops: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)  # before, after
     slowest: tuple[float, str] = (0.0, "")
     most_kilobytes: int = 0
 
@@ -65,10 +66,10 @@ def add_report(totals: Totals, report: dict[str, Any]) -> None:
     for side in ("before", "after"):
         totals.counts[f"cycles {side}"] += report[side]["cycles"]
         totals.counts[f"bytes {side}"] += report[side]["bytes"]
-    for loop in report["loops"]:
-        if loop["before"] and loop["after"] and not loop["fate"]:
-            totals.counts["in loops before"] += loop["before"]["cycles"]
-            totals.counts["in loops after"] += round(loop["after"]["cycles"] / loop["unrolled"])
+    for index, loop in enumerate(loop for loop in report["loops"] if loop["before"]):
+        if loop["after"] and not loop["fate"]:
+            totals.loops[totals.units, index] = (loop["before"]["cycles"],
+                                                 round(loop["after"]["cycles"] / loop["unrolled"]))
     for hold in report["holds"]:
         totals.frozen[hold["id"]] += hold["instructions"]
 
@@ -109,9 +110,14 @@ def main() -> None:
     parser.add_argument("--max-size", type=int, default=8192, help="for level 3")
     args = parser.parse_args()
     units = list(find_units(args.sources))
-    for level in args.level:
-        options = [f"--opt={level}", *[f"--max-size={args.max_size}"] * (level == 3)]
-        show(options, measure(args.jagas.resolve(), options, units))
+    levels = [[f"--opt={level}", *[f"--max-size={args.max_size}"] * (level == 3)] for level in args.level]
+    results = [measure(args.jagas.resolve(), options, units) for options in levels]
+    common = set.intersection(*(set(totals.loops) for totals in results))
+    for options, totals in zip(levels, results):
+        for key in common:
+            totals.counts["in loops before"] += totals.loops[key][0]
+            totals.counts["in loops after"] += totals.loops[key][1]
+        show(options, totals)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 
 #include "support/harness.h"
 #include "support/optimized.h"
+#include "support/oracle.h"
 #include "support/random_program.h"
 
 static Trial optimized(Arena *arena, const char *sketch, int level)
@@ -59,6 +60,48 @@ static void random_programs_keep_their_results(void **state)
         assert_level_kept(&trial, level);
         arena_free(*state);
     }
+}
+
+/* The room decides the factor: among these are a loop of two rounds, and one that is only peeled.
+ */
+static void nested_divides_are_proven_in_any_room(void **state)
+{
+    static const char *const bodies[] = {
+        "add r3,r10 | abs r3 | div r16,r3 | jr cc,x | nop | neg r3 | x: | xor r9,r4 | or r1,r9",
+        "sharq #5,r1 | mult r1,r8 | sub r6,r0 | shlq #2,r10 | mult r7,r5 | abs r3 | div r16,r3 | "
+        "jr cc,x | nop | neg r3 | x: | subq #4,r3 | or r6,r6 | shlq #4,r10 | and r6,r7",
+        "load (r10),r4 | addq #4,r10 | add r4,r3 | abs r3 | div r16,r3 | jr cc,x | nop | neg r3 | "
+        "x: | load (r14+1),r2 | add r2,r7"};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        for (uint32_t room = 150; room <= 300; room += 50) {
+            const char *sketch = arena_printf(
+                *state,
+                "movei #$F03E00,r14 | movei #$F03C00,r10 | moveq #6,r21 | movei #outer,r22 | "
+                "outer: | moveq #8,r20 | movei #inner,r23 | inner: | %s | subq #1,r20 | jump "
+                "ne,(r23) | nop | sub r5,r1 | subq #1,r21 | jump ne,(r22) | nop | STOP",
+                bodies[i]);
+            OptOptions options = trial_options(3);
+            options.max_size = room;
+            Trial trial = trial_run(*state, trial_text(*state, sketch), options);
+            assert_true(trial_cycles(*state, trial.result.program) <
+                        trial_cycles(*state, trial.source));
+            arena_free(*state);
+        }
+    }
+}
+
+static void arms_that_were_split_in_vain_lose_their_jump(void **state)
+{
+    OptOptions options = trial_options(3);
+    options.max_size = 200;
+    const char *sketch =
+        "movei #$F03e00,r14 | movei #$F03c00,r10 | movei #$F03f00,r11 | move r17,r21 | movei "
+        "#outer,r22 | outer: | moveq #16,r20 | movei #inner,r23 | inner: | store r3,(r11) | addq "
+        "#4,r11 | abs r3 | div r16,r3 | jr cc,x | nop | neg r3 | x: | load (r14+5),r5 | add r5,r6 "
+        "| xor r8,r3 | subq #1,r20 | jump ne,(r23) | nop | xor r9,r3 | subq #1,r21 | jump ne,(r22) "
+        "| nop | STOP";
+    Trial trial = trial_run(*state, trial_text(*state, sketch), options);
+    assert_true(trial_applied(&trial, "split-arms") && trial_applied(&trial, "jump-to-next"));
 }
 
 static void loops_of_any_count_keep_their_results(void **state)
@@ -254,12 +297,82 @@ static void a_test_on_an_address_lowers_the_level(void **state)
     assert_false(trial_applied(&trial, "small-movei"));
 }
 
+/* A way back to the assembler that spoils the first xor of a plan with at least `from` of them. */
+typedef struct {
+    TestSource *source;
+    uint32_t from;
+    const Plan *last;
+} Saboteur;
+
+static const Program *sabotage(void *context, const Plan *plan)
+{
+    Saboteur *saboteur = context;
+    Plan spoiled = {.source = plan->source};
+    uint32_t xors = 0;
+    VEC_EACH(const Step, step, plan->steps) {
+        VEC_PUSH(saboteur->source->arena, spoiled.steps, *step);
+        xors += step->insn.op == RISC_XOR;
+    }
+    VEC_EACH(Step, step, spoiled.steps) {
+        if (step->insn.op == RISC_XOR && xors >= saboteur->from) {
+            step->insn.op = RISC_OR;
+            break;
+        }
+    }
+    saboteur->last = plan;
+    return test_reassemble(saboteur->source,
+                           arena_copy(saboteur->source->arena, &spoiled, sizeof spoiled));
+}
+
+static uint32_t count_of(const Program *program, RiscOp op)
+{
+    uint32_t count = 0;
+    VEC_EACH(const Item, item, program->items)
+        count += item->kind == ITEM_INSN && item->insn.op == op;
+    return count;
+}
+
+static Trial sabotaged(Arena *arena, const char *sketch, uint32_t from)
+{
+    const char *text = trial_text(arena, sketch);
+    Saboteur saboteur = {test_source(arena, text), from, NULL};
+    assert_false(saboteur.source->assembly->failed);
+    OptOptions options = trial_options(3);
+    Trial trial = {text, saboteur.source->assembly->program, {0}};
+    trial.result = optimize(arena, trial.source, &options, sabotage, &saboteur);
+    assert_true(trial.result.refusals > 0);
+    assert_ptr_equal(trial.result.plan, saboteur.last);
+    assert_null(oracle_difference(trial.source, trial.result.program, 8));
+    return trial;
+}
+
+#define XOR_LOOP "moveq #8,r1 | one: | xor r2,r3 | add r3,r2 | subq #1,r1 | jr ne,one | nop | "
+#define MULT_LOOP "moveq #8,r1 | two: | mult r4,r5 | add r5,r4 | subq #1,r1 | jr ne,two | nop | "
+
+static void a_refusal_costs_only_its_own_loop(void **state)
+{
+    Trial unrolled = sabotaged(*state, XOR_LOOP MULT_LOOP "END", 2);
+    assert_int_equal(count_of(unrolled.result.program, RISC_XOR), 1);
+    assert_int_equal(count_of(unrolled.result.program, RISC_MULT), 8);
+}
+
+static void level_3_falls_back_on_level_2(void **state)
+{
+    Trial refused = sabotaged(*state, XOR_LOOP "END", 2);
+    Trial plain = optimized(*state, XOR_LOOP "END", 2);
+    assert_true(trial_cycles(*state, plain.result.program) < trial_cycles(*state, plain.source));
+    assert_true(trial_cycles(*state, refused.result.program) <=
+                trial_cycles(*state, plain.result.program));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(traps_keep_their_results),
         ARENA_TEST(random_programs_keep_their_results),
         ARENA_TEST(loops_of_any_count_keep_their_results),
+        ARENA_TEST(nested_divides_are_proven_in_any_room),
+        ARENA_TEST(arms_that_were_split_in_vain_lose_their_jump),
         ARENA_TEST(each_level_beats_the_one_below),
         ARENA_TEST(the_memo_saves_its_cycles),
         ARENA_TEST(the_same_source_gives_the_same_bytes),
@@ -271,6 +384,8 @@ int main(void)
         ARENA_TEST(a_handlers_registers_are_never_dead),
         ARENA_TEST(an_idle_loop_keeps_its_registers),
         ARENA_TEST(a_test_on_an_address_lowers_the_level),
+        ARENA_TEST(a_refusal_costs_only_its_own_loop),
+        ARENA_TEST(level_3_falls_back_on_level_2),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
