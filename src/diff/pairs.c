@@ -5,6 +5,8 @@
 
 #include "diff/match.h"
 
+enum { FEW_MOVED = 8 }; /* as many instructions may have come into a loop only to fill its stalls */
+
 static uint32_t loop_of(const DiffSide *side, uint32_t item)
 {
     const Flow *flow = side->cycles->flow;
@@ -89,7 +91,6 @@ static bool is_merged(const Diff *diff, const TimedLoop *old)
 /* Whether a good part of it comes from outside the source's loop. */
 static bool has_swallowed(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
 {
-    enum { FEW_MOVED = 8 }; /* as many may have come only to fill its stalls */
     const Flow *flow = diff->sides[BEFORE].cycles->flow;
     uint32_t loop = loop_of(&diff->sides[BEFORE], old->head), foreign = 0;
     VEC_EACH(const TimedInsn, insn, new->path) {
@@ -101,6 +102,20 @@ static bool has_swallowed(const Diff *diff, const TimedLoop *old, const TimedLoo
     return diff->optimized && foreign > FEW_MOVED && 5 * foreign > new->path.count;
 }
 
+/* An inner loop counts once, so unrolling or rotating it lengthens the path of those around it. */
+static bool is_reshaped(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
+{
+    const DiffSide *before = &diff->sides[BEFORE];
+    uint32_t loop = loop_of(before, old->head), was = 0, now = 0;
+    VEC_EACH(const TimedInsn, insn, old->path)
+        was += loop_of(before, insn->item) != loop;
+    VEC_EACH(const TimedInsn, insn, new->path) {
+        uint32_t partner = diff->sides[AFTER].lines[insn->item].partner;
+        now += partner != NO_INDEX && loop_of(before, partner) != loop;
+    }
+    return diff->optimized && was && now > was + FEW_MOVED;
+}
+
 static const char *fate_of(const Diff *diff, const TimedLoop *old, const TimedLoop *new)
 {
     if (!old || !new)
@@ -108,7 +123,9 @@ static const char *fate_of(const Diff *diff, const TimedLoop *old, const TimedLo
     /* The figure of a loop leaves out what it calls, so it grows when that is written into it. */
     if (has_swallowed(diff, old, new))
         return old->calls ? "inlined" : "merged";
-    return old->calls && !new->calls ? "inlined" : NULL;
+    if (old->calls && !new->calls)
+        return "inlined";
+    return is_reshaped(diff, old, new) ? "reshaped" : NULL;
 }
 
 static void add_loop(Diff *diff, const TimedLoop *old, const TimedLoop *new)

@@ -254,6 +254,17 @@ static void a_loop_is_not_slower_for_inlining_a_call(void **state)
     assert_lacks(((Sandbox *)*state)->err, "slower-loop");
 }
 
+static void a_loop_is_not_slower_for_unrolling_one_inside_it(void **state)
+{
+    const char *source = ORIGIN "\tmovei\t#rows,r20\nrows:\n\tmovei\t#64,r1\ncolumns:\n" WORK
+                                "\tsubq\t#1,r1\n\tjr\tne,columns\n\tnop\n\tsubq\t#1,r2\n"
+                                "\tjump\tne,(r20)\n\tnop\n" STOP;
+    const char *report = run_on(*state, "--opt=3 --max-size=200 --diff=summary", source);
+    assert_contains(report, "loop rows (reshaped)");
+    assert_contains(report, "loop columns (unrolled");
+    assert_lacks(run_on(*state, "--opt --diff=summary", source), "reshaped");
+}
+
 static void faults_are_reported(void **state)
 {
     Sandbox *sandbox = *state;
@@ -340,6 +351,7 @@ int main(void)
         SANDBOX_TEST(versions_are_matched_by_labels),
         SANDBOX_TEST(a_slower_version_fails_werror),
         SANDBOX_TEST(a_loop_is_not_slower_for_inlining_a_call),
+        SANDBOX_TEST(a_loop_is_not_slower_for_unrolling_one_inside_it),
         SANDBOX_TEST(faults_are_reported),
         SANDBOX_TEST(the_graph_has_each_kind_of_edge),
         SANDBOX_TEST(a_label_picks_part_of_the_graph),
