@@ -54,7 +54,7 @@ typedef struct Analysis {
     VEC(uint32_t) merged; /* scratch */
     struct {
         uint32_t a, b, both;
-    } unions[256]; /* the latest results */
+    } unions[1021]; /* the latest results */
     VEC(Cell) cells;
     ChipFacts chips[CHIP_COUNT];
     /* These two are for each site, and are kept from one round to the next. */
@@ -68,6 +68,11 @@ typedef struct Analysis {
 static inline Site *site_at(const Analysis *analysis, uint32_t site)
 {
     return &analysis->flow->sites.at[site];
+}
+
+static inline bool sites_is_code(const Analysis *analysis, uint32_t site)
+{
+    return analysis->flow->program->items.at[site_at(analysis, site)->item].kind == ITEM_INSN;
 }
 
 /* places.c: sets of sites, interned. */
@@ -85,7 +90,6 @@ uint32_t sites_first(const Analysis *analysis, uint32_t block);
 uint32_t sites_end(const Analysis *analysis, uint32_t block);
 /* The site `bytes` away in the same block, or NO_INDEX. */
 uint32_t sites_offset(const Analysis *analysis, uint32_t site, int64_t bytes);
-bool sites_is_code(const Analysis *analysis, uint32_t site);
 /* Decodes the instruction there, or returns false if its bytes are unknown. */
 bool sites_decode(Analysis *analysis, uint32_t site);
 /* Whether it holds a nop, as an instruction or as data. */

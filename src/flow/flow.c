@@ -75,7 +75,7 @@ const Flow *flow_analyse(Arena *arena, const Program *program)
         memory_seed(&analysis);
         solve_states(&analysis);
         graph_build(&analysis);
-    } while (analysis.dilution_found || interrupts_find(&analysis));
+    } while (interrupts_find(&analysis) || analysis.dilution_found);
     keep_empty_vectors(&analysis);
     keep_patch_points(&analysis);
     pin_orphans(&analysis);

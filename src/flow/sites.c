@@ -110,11 +110,6 @@ uint32_t sites_offset(const Analysis *analysis, uint32_t site, int64_t bytes)
     return inside ? (uint32_t)there : NO_INDEX;
 }
 
-bool sites_is_code(const Analysis *analysis, uint32_t site)
-{
-    return analysis->flow->program->items.at[site_at(analysis, site)->item].kind == ITEM_INSN;
-}
-
 static bool read_word(const Analysis *analysis, uint32_t site, uint32_t *word)
 {
     const Block *block = block_of(analysis, site);

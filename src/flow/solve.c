@@ -27,9 +27,19 @@ static void flow_to(Analysis *analysis, uint32_t site, const FlowState *state)
     FlowState *into = work->state;
     bool widen = work->visits >= WIDEN_AFTER;
     bool changed = absorb(analysis, &into->mtxc, state->mtxc, widen);
-    for (int n = 0; n < 64; n++)
-        if (!value_plainly_covers(&into->regs[n], &state->regs[n]))
-            changed |= absorb(analysis, &into->regs[n], state->regs[n], widen);
+    for (int n = 0; n < 64; n++) {
+        Value *held = &into->regs[n];
+        const Value *brought = &state->regs[n];
+        if (value_equal(*held, *brought))
+            continue;
+        if (!value_plainly_covers(held, brought)) {
+            changed |= absorb(analysis, held, *brought, widen);
+        } else if (brought->places) {
+            uint32_t both = places_union(analysis, held->places, brought->places);
+            changed |= both != held->places;
+            held->places = both;
+        }
+    }
     uint8_t bank = into->bank == state->bank ? into->bank : BANK_EITHER;
     changed |= bank != into->bank || (state->modes & ~into->modes);
     into->bank = bank;

@@ -47,15 +47,6 @@ Value value_number(Chip chip, uint32_t number)
     return settle(chip, (Value){.low = number, .high = number, .traits = TRAIT_SURMISED});
 }
 
-/* Paths through shared routines mix in values that no run has, so a jump counts as computed with
- * an unknown index only if it is on every path. A constant step counts on any. */
-static int8_t join_adjust(int8_t a, int8_t b)
-{
-    if (a == ADJUST_UNKNOWN || (!a && b != ADJUST_UNKNOWN))
-        return b;
-    return a;
-}
-
 Value value_join(Value a, Value b, bool widen)
 {
     Value both = {
@@ -65,7 +56,7 @@ Value value_join(Value a, Value b, bool widen)
         .ones = a.ones & b.ones,
         .traits = (uint16_t)((a.traits & b.traits) | ((a.traits | b.traits) & TRAITS_SOME_PATH)),
         .region = a.region == b.region ? a.region : REGION_NONE,
-        .adjust = join_adjust(a.adjust, b.adjust),
+        .adjust = value_join_adjust(a.adjust, b.adjust),
     };
     if (a.ones != b.ones && (a.ones ^ b.ones) & chip_maps[CHIP_DSP].enables)
         both.traits &= (uint16_t)~TRAIT_NO_ENABLE;

@@ -64,17 +64,27 @@ static inline bool value_equal(Value a, Value b)
     return memcmp((const uint8_t *)&a, (const uint8_t *)&b, sizeof a) == 0;
 }
 
-/* A quick test that joining b leaves a as it is. It may say no when that is so. */
+/* Paths through shared routines mix in values that no run has, so a jump counts as computed with
+ * an unknown index only if it is on every path. A constant step counts on any. */
+static inline int8_t value_join_adjust(int8_t a, int8_t b)
+{
+    if (a == ADJUST_UNKNOWN || (!a && b != ADJUST_UNKNOWN))
+        return b;
+    return a;
+}
+
+/* A quick test that joining b only adds b's places to a. It may say no when that is so. */
 static inline bool value_plainly_covers(const Value *a, const Value *b)
 {
-    if (value_equal(*a, *b))
-        return true;
     uint32_t gained =
         (b->traits & ~a->traits & TRAITS_SOME_PATH) | (a->traits & ~b->traits & ~TRAITS_SOME_PATH);
-    return !(a->low | ~a->high | a->zeros | a->ones | a->region | gained |
-             (a->traits & TRAIT_NO_ENABLE)) &&
-           (a->adjust == b->adjust || !a->adjust) && (!b->places || a->places == b->places) &&
-           !((a->traits | b->traits) & TRAIT_OFFSET && a->traits & TRAIT_SURMISED);
+    uint32_t lost = (a->zeros & ~b->zeros) | (a->ones & ~b->ones);
+    return !(gained | lost) && a->low <= b->low && a->high >= b->high &&
+           (!a->region || a->region == b->region) &&
+           (!(a->traits & TRAIT_NO_ENABLE) || a->ones == b->ones) &&
+           value_join_adjust(a->adjust, b->adjust) == a->adjust &&
+           !((a->traits | b->traits) & TRAIT_OFFSET && a->traits & TRAIT_SURMISED) &&
+           !(a->traits & TRAIT_OFFSET && b->traits & TRAIT_SURMISED && b->places);
 }
 
 /* Covers both, places aside. With `widen`, bounds that would grow past a's are given up. */

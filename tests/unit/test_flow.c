@@ -4,6 +4,7 @@
 #include "flow/flow.h"
 #include "support/harness.h"
 #include "support/optimized.h"
+#include "support/random_program.h"
 
 static const Flow *analyse(void **state, const char *sketch)
 {
@@ -95,6 +96,42 @@ static void a_label_stepped_behind_an_unknown_jump_keeps_its_distance(void **sta
     assert_int_equal(at(flow, "sub")->freeze, FREEZE_DISTANCE);
 }
 
+static void a_step_on_one_path_to_an_unknown_jump_counts(void **state)
+{
+    const Flow *flow = analyse(
+        state, "movei #sub,r2 | store r2,(r1) | load (r1),r2 | cmp r5,r6 | jr eq,join | nop | addq "
+               "#4,r2 | join: | jump (r2) | nop | sub: | not r3 | not r4 | second: | END");
+    assert_true(at(flow, "second")->entry);
+    assert_int_equal(at(flow, "sub")->freeze, FREEZE_DISTANCE);
+}
+
+static Value random_value(Dice *dice)
+{
+    static const int8_t adjusts[] = {0, 2, 4, ADJUST_UNKNOWN};
+    Value value = {.low = dice_roll(dice, 2), .high = UINT32_MAX - dice_roll(dice, 2)};
+    value.zeros = dice_roll(dice, 2);
+    value.ones = dice_roll(dice, 2) << 4;
+    value.traits = (uint16_t)(1U << dice_roll(dice, 12));
+    value.region = (uint8_t)dice_roll(dice, 3);
+    value.adjust = adjusts[dice_roll(dice, COUNT_OF(adjusts))];
+    return value;
+}
+
+static void the_quick_test_agrees_with_the_join(void **state)
+{
+    (void)state;
+    Dice dice = {1};
+    uint32_t covered = 0;
+    for (int i = 0; i < 200000; i++) {
+        Value a = random_value(&dice), b = random_value(&dice);
+        if (value_plainly_covers(&a, &b)) {
+            assert_true(value_equal(value_join(a, b, true), a));
+            covered++;
+        }
+    }
+    assert_true(covered > 1000);
+}
+
 #define VECTORS                                                                                    \
     "movei #main,r0 | jump (r0) | nop | nop | nop | nop | movei #handler,r30 | jump (r30) | nop "  \
     "| "
@@ -138,6 +175,8 @@ int main(void)
         ARENA_TEST(a_count_that_misses_zero_is_not_constant),
         ARENA_TEST(a_control_pointer_is_followed_through_memory),
         ARENA_TEST(a_label_stepped_behind_an_unknown_jump_keeps_its_distance),
+        ARENA_TEST(a_step_on_one_path_to_an_unknown_jump_counts),
+        cmocka_unit_test(the_quick_test_agrees_with_the_join),
         ARENA_TEST(a_handler_shares_only_its_own_bank),
         ARENA_TEST(main_code_that_runs_into_a_handler_is_none),
         ARENA_TEST(an_enable_bit_without_a_handler_shares_all_of_bank_0),
