@@ -56,7 +56,7 @@ Value value_join(Value a, Value b, bool widen)
         .ones = a.ones & b.ones,
         .traits = (uint16_t)((a.traits & b.traits) | ((a.traits | b.traits) & TRAITS_SOME_PATH)),
         .region = a.region == b.region ? a.region : REGION_NONE,
-        .adjust = value_join_adjust(a.adjust, b.adjust),
+        .adjust = value_join_adjust(&a, &b),
     };
     if (a.ones != b.ones && (a.ones ^ b.ones) & chip_maps[CHIP_DSP].enables)
         both.traits &= (uint16_t)~TRAIT_NO_ENABLE;

@@ -65,12 +65,14 @@ static inline bool value_equal(Value a, Value b)
 }
 
 /* Paths through shared routines mix in values that no run has, so a jump counts as computed with
- * an unknown index only if it is on every path. A constant step counts on any. */
-static inline int8_t value_join_adjust(int8_t a, int8_t b)
+ * an unknown index only if it is on every path. A constant step counts on any, except where a
+ * first-hand address is already mixed with data: that is far more likely a step of the data. */
+static inline int8_t value_join_adjust(const Value *a, const Value *b)
 {
-    if (a == ADJUST_UNKNOWN || (!a && b != ADJUST_UNKNOWN))
-        return b;
-    return a;
+    bool mixed = !(a->traits & (TRAIT_SURMISED | TRAIT_PLACED)) && a->traits & TRAIT_OPAQUE;
+    if (a->adjust == ADJUST_UNKNOWN || (!a->adjust && b->adjust != ADJUST_UNKNOWN && !mixed))
+        return b->adjust;
+    return a->adjust;
 }
 
 /* A quick test that joining b only adds b's places to a. It may say no when that is so. */
@@ -82,7 +84,7 @@ static inline bool value_plainly_covers(const Value *a, const Value *b)
     return !(gained | lost) && a->low <= b->low && a->high >= b->high &&
            (!a->region || a->region == b->region) &&
            (!(a->traits & TRAIT_NO_ENABLE) || a->ones == b->ones) &&
-           value_join_adjust(a->adjust, b->adjust) == a->adjust &&
+           value_join_adjust(a, b) == a->adjust &&
            !((a->traits | b->traits) & TRAIT_OFFSET && a->traits & TRAIT_SURMISED) &&
            !(a->traits & TRAIT_OFFSET && b->traits & TRAIT_SURMISED && b->places);
 }
