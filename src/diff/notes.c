@@ -50,8 +50,10 @@ const char *view_loop_figures(Arena *arena, const DiffLoop *loop)
         words = arena_printf(arena, "%s; quickest path %s", words,
                              view_arrow(arena, old->fastest, new->fastest / loop->unrolled));
     if (loop->fate)
-        words = arena_printf(
-            arena, "%s; code that it called or led to is now part of it, and counted", words);
+        words = arena_printf(arena, "%s; %s, and counted", words,
+                             strcmp(loop->fate, "reshaped") == 0
+                                 ? "a loop inside it is now unrolled or rotated"
+                                 : "code that it called or led to is now part of it");
     if (loop->unrolled > 1)
         words = arena_printf(arena, "%s; unrolled %u times", words, (unsigned)loop->unrolled);
     else if (old->trips && new->trips)

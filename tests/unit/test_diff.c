@@ -263,6 +263,9 @@ static void a_loop_is_not_slower_for_unrolling_one_inside_it(void **state)
     assert_contains(report, "loop rows (reshaped)");
     assert_contains(report, "loop columns (unrolled");
     assert_lacks(run_on(*state, "--opt --diff=summary", source), "reshaped");
+    report = run_on(*state, "--opt=3 --max-size=200 --diff", source);
+    assert_contains(report, "rotated");
+    assert_lacks(report, "called");
 }
 
 static void faults_are_reported(void **state)
