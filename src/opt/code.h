@@ -48,7 +48,6 @@ typedef struct Derived {
 
 typedef VEC(Op) OpList;
 typedef VEC(uint32_t) IndexList;
-typedef VEC(Offer) OfferList;
 
 typedef struct Piece {
     PieceKind kind;
@@ -103,7 +102,7 @@ typedef struct Code {
     Span *spans;         /* for each block */
     uint32_t *piece_at;  /* for each site, the piece that a label there names, or NO_INDEX */
     VEC(Change) changes; /* so far, but for those of the scheduler */
-    OfferList offers;
+    VEC(Offer) offers;
     uint64_t cost;
     uint64_t work; /* instructions stepped on the model */
     struct Edit *edit;
