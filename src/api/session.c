@@ -67,8 +67,7 @@ static void parse(JagasSession *session, void *context)
     const char **words = ARENA_NEW(&session->arena, const char *, line->count);
     for (int i = 0; i < line->count; i++)
         words[i] = arena_string(&session->arena, line->words[i], strlen(line->words[i]));
-    session->status =
-        (JagasStatus)arguments_parse(&session->driver, &session->invocation, line->count, words);
+    session->status = (JagasStatus)arguments_parse(&session->driver, line->count, words);
 }
 
 JagasSession *jagas_open(const JagasHost *host, int argc, const char *const *argv)
@@ -104,7 +103,7 @@ JagasSession *jagas_open(const JagasHost *host, int argc, const char *const *arg
 static void run(JagasSession *session, void *context)
 {
     (void)context;
-    session->status = (JagasStatus)run_invocation(&session->driver, &session->invocation);
+    session->status = (JagasStatus)run_invocation(&session->driver);
 }
 
 static void assemble_only(JagasSession *session, void *context)

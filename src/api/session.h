@@ -11,7 +11,6 @@ struct JagasSession {
     Files files;
     Diagnostics diagnostics;
     Driver driver; /* its `source` is the assembly, failed or not, once there is one */
-    Invocation invocation;
     JagasStatus status;
     bool started;   /* it has been run or assembled */
     bool exhausted; /* memory ran out: nothing above may be trusted, and only closing is left */

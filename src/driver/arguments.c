@@ -4,166 +4,21 @@
 
 #include "base/system.h"
 
-static const Command *const commands[] = {
-#define COMMAND(name) &(name),
-#include "driver/commands.def"
-#undef COMMAND
-    NULL,
-};
-
-static const char *set_json(Driver *driver, void *state, const char *value)
-{
-    (void)state, (void)value;
-    driver->json = true;
-    return NULL;
-}
-
-static const char *set_html(Driver *driver, void *state, const char *value)
-{
-    (void)state;
-    driver->html = value;
-    return NULL;
-}
-
-static const char *set_dependencies(Driver *driver, void *state, const char *value)
-{
-    (void)driver;
-    ((Invocation *)state)->dependencies = value;
-    return NULL;
-}
-
-static const char *add_assumption(Driver *driver, void *state, const char *value)
-{
-    (void)state;
-    VEC_PUSH(driver->arena, driver->assembler.assumptions, value);
-    return NULL;
-}
-
-static const char *set_werror(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((Invocation *)state)->werror = true;
-    return NULL;
-}
-
-static const char *set_help(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((Invocation *)state)->help = true;
-    return NULL;
-}
-
-static const char *set_version(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((Invocation *)state)->version = true;
-    return NULL;
-}
-
-/* It has been chosen already, since it decides what the short options mean. */
-static const char *check_dialect(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)state;
-    return dialect_find(value) ? NULL : "the dialects are rmac, lyxass and gasm";
-}
-
-/* It goes before the sources, wherever it stands. */
-static const char *add_for_gasm(Driver *driver, AsmArgumentKind kind, const char *text)
-{
-    AsmOptions *options = &driver->assembler;
-    VEC_RESERVE(driver->arena, options->arguments, options->arguments.count + 1);
-    AsmArgument *first = options->arguments.at;
-    memmove(first + 1, first, options->arguments.count++ * sizeof *first);
-    *first = (AsmArgument){kind, text};
-    return options->dialect == &dialect_gasm ? NULL : "it needs --dialect=gasm";
-}
-
-static const char *set_header(Driver *driver, void *state, const char *value)
-{
-    (void)state, (void)value;
-    driver->assembler.format = FORMAT_RAW;
-    return add_for_gasm(driver, ARGUMENT_HEADER, "");
-}
-
-static const char *set_swapped_longs(Driver *driver, void *state, const char *value)
-{
-    (void)state, (void)value;
-    return add_for_gasm(driver, ARGUMENT_SWAPPED_LONGS, "");
-}
-
-static const char *set_bounds(Driver *driver, void *state, const char *value)
-{
-    (void)state;
-    return add_for_gasm(driver, ARGUMENT_BOUNDS, value);
-}
-
-const LongOption arguments_general_options[] = {
-    {"dialect", "=NAME", "read rmac's (the default), lyxass's or gasm's language", check_dialect},
-    {"header", NULL, "gasm: write raw bytes behind their address and length", set_header},
-    {"bounds", "=NAME", "gasm: call an object's two ends NAME_S and NAME_E", set_bounds},
-    {"swap-longs", NULL, "gasm: swap the words of dc.l, as GASM does without -S",
-     set_swapped_longs},
-    {"assume", "=HINT", "apply a hint to the whole assembly", add_assumption},
-    {"json", NULL, "print the report as JSON", set_json},
-    {"html", "=FILE", "write the report as one self-contained page", set_html},
-    {"deps", "=FILE", "write a make rule that names every file read", set_dependencies},
-    {"werror", NULL, "fail on warnings", set_werror},
-    {"help", NULL, "print this text", set_help},
-    {"version", NULL, "print the version", set_version},
-    {NULL, NULL, NULL, NULL},
-};
-
-static const LongOption *find_option(const LongOption *option, const char *name, size_t length)
-{
-    for (; option->name; option++)
-        if (strlen(option->name) == length && strncmp(option->name, name, length) == 0)
-            return option;
-    return NULL;
-}
-
-/* A value that is required may also be the next word. */
-static int parse_long(Driver *driver, Invocation *invocation, const char *name, Words *rest)
-{
-    size_t length = strcspn(name, "=");
-    const char *value = name[length] ? name + length + 1 : NULL;
-    void *state = invocation;
-    const LongOption *option = find_option(arguments_general_options, name, length);
-    for (uint32_t i = 0; !option && i < invocation->commands.count; i++) {
-        option = find_option(invocation->commands.at[i].command->options, name, length);
-        state = invocation->commands.at[i].state;
-    }
-    if (!option)
-        return driver_usage_error(driver, "there is no option --%.*s", (int)length, name);
-    if (value && !option->argument)
-        return driver_usage_error(driver, "--%s takes no value", option->name);
-    bool required = option->argument && option->argument[0] == '=';
-    if (!value && required && rest->next < rest->end && **rest->next != '-')
-        value = *rest->next++;
-    if (value ? !*value : required)
-        return driver_usage_error(driver, "--%s needs a value: --%s%s", option->name, option->name,
-                                  option->argument);
-    driver->assembler.quiet &= option->set == check_dialect; /* lyxass knows no long option */
-    if (value)
-        VEC_PUSH(driver->arena, invocation->values, value);
-    const char *fault = option->set(driver, state, value);
-    return fault ? driver_usage_error(driver, "--%s: %s", name, fault) : STATUS_OK;
-}
-
 int arguments_add(Driver *driver, AsmArgumentKind kind, const char *text)
 {
     VEC_PUSH(driver->arena, driver->assembler.arguments, (AsmArgument){kind, text});
     return STATUS_OK;
 }
 
-static int add_source(Driver *driver, Invocation *invocation, const char *path)
+static int add_source(Driver *driver, const char *path)
 {
-    driver->input = strcmp(path, "-") == 0 ? STDIN_NAME : path;
+    driver->options.input = strcmp(path, "-") == 0 ? STDIN_NAME : path;
     if (strcmp(path, "-") == 0) {
-        invocation->stem = invocation->stem ? invocation->stem : "noname";
+        driver->options.stem = driver->options.stem ? driver->options.stem : "noname";
         return arguments_add(driver, ARGUMENT_SOURCE, STDIN_NAME);
     }
     const char *base = files_base_name(path);
-    invocation->stem =
+    driver->options.stem =
         arena_string(driver->arena, path, (size_t)(base - path) + strcspn(base, "."));
     return arguments_add(driver, ARGUMENT_SOURCE, files_with_extension(driver->arena, path, ".s"));
 }
@@ -221,15 +76,15 @@ static uint32_t padding_of(char letter)
     return found ? 2U << (found - letters) : 2;
 }
 
-static int set_listing(Driver *driver, Invocation *invocation, const char *value)
+static int set_listing(Driver *driver, const char *value)
 {
     driver->assembler.listing = true;
     driver->assembler.unpaged_listing |= *value == '*';
-    invocation->listing = value + (*value == '*');
+    driver->options.listing = value + (*value == '*');
     return STATUS_OK;
 }
 
-static int parse_short(Driver *driver, Invocation *invocation, const char *argument)
+static int parse_short(Driver *driver, const char *argument)
 {
     AsmOptions *options = &driver->assembler;
     const char *value = argument + 2;
@@ -247,7 +102,7 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
     case 'i':
         return arguments_add(driver, ARGUMENT_INCLUDE, value);
     case 'l':
-        return set_listing(driver, invocation, value);
+        return set_listing(driver, value);
     case 'm':
         return set_processor(driver, argument);
     case 'n':
@@ -260,10 +115,10 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
                    ? STATUS_OK
                    : driver_usage_error(driver, "%s: a page has 10 to 65535 lines", argument);
     case 'e':
-        invocation->error_file = value;
+        driver->options.error_file = value;
         break;
     case 'o':
-        invocation->output = value;
+        driver->options.output = value;
         break;
     case 'r':
         options->section_padding = padding_of(*value);
@@ -275,11 +130,11 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
         options->undefined_external = true;
         break;
     case 'v':
-        driver->verbose = true;
+        driver->options.verbose = true;
         break;
     case 'h':
     case '?':
-        invocation->help = true;
+        driver->options.help = true;
         break;
     case 'x': /* rmac's trace of itself */
         break;
@@ -289,17 +144,17 @@ static int parse_short(Driver *driver, Invocation *invocation, const char *argum
     return STATUS_OK;
 }
 
-static int parse_one(Driver *driver, Invocation *invocation, Words *words)
+static int parse_one(Driver *driver, Words *words)
 {
     const char *argument = *words->next++;
     if (strncmp(argument, "--", 2) == 0)
-        return parse_long(driver, invocation, argument + 2, words);
+        return options_parse(driver, argument + 2, words);
     if (driver->assembler.dialect == &dialect_lyxass)
-        return lyxass_arguments_parse(driver, invocation, argument, words);
+        return lyxass_arguments_parse(driver, argument, words);
     if (text_equal_folded(argument, "-o")) {
-        invocation->output = words->next < words->end ? *words->next++ : "";
-        return *invocation->output ? STATUS_OK
-                                   : driver_usage_error(driver, "-o needs the name of a file");
+        driver->options.output = words->next < words->end ? *words->next++ : "";
+        return *driver->options.output ? STATUS_OK
+                                       : driver_usage_error(driver, "-o needs the name of a file");
     }
     if (argument[0] == '+' || argument[0] == '~')
         return assemble_valid_switches(argument)
@@ -307,8 +162,8 @@ static int parse_one(Driver *driver, Invocation *invocation, Words *words)
                    : driver_usage_error(driver, "%s: the switches are o0 to o9, op and oall",
                                         argument);
     if (argument[0] != '-' || !argument[1])
-        return add_source(driver, invocation, argument);
-    return parse_short(driver, invocation, argument);
+        return add_source(driver, argument);
+    return parse_short(driver, argument);
 }
 
 /* The last --dialect decides, and else the name under which the program is called. */
@@ -327,13 +182,8 @@ static const Dialect *choose_dialect(Arena *arena, int argc, const char *const *
     return dialect ? dialect : &dialect_rmac;
 }
 
-int arguments_parse(Driver *driver, Invocation *invocation, int argc, const char *const *argv)
+int arguments_parse(Driver *driver, int argc, const char *const *argv)
 {
-    for (const Command *const *command = commands; *command; command++) {
-        CommandUse use = {*command, arena_alloc(driver->arena, (*command)->state_size),
-                          COMMAND_IDLE};
-        VEC_PUSH(driver->arena, invocation->commands, use);
-    }
     int status = STATUS_OK;
     driver->assembler.dialect = choose_dialect(driver->arena, argc, argv);
     driver->assembler.suggests_dialect = true;
@@ -341,7 +191,9 @@ int arguments_parse(Driver *driver, Invocation *invocation, int argc, const char
         lyxass_arguments_begin(driver);
     for (Words words = {argv + 1, argv + (argc ? argc : 1)};
          words.next < words.end && status == STATUS_OK;)
-        status = parse_one(driver, invocation, &words);
-    invocation->version |= driver->verbose && argc == 2;
+        status = parse_one(driver, &words);
+    if (!driver->opt.level && (driver->opt.prefer_size || driver->options.emit_source))
+        driver->opt.level = 2;
+    driver->options.version |= driver->options.verbose && argc == 2;
     return status;
 }

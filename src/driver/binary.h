@@ -3,7 +3,12 @@
 #ifndef JAGAS_DRIVER_BINARY_H
 #define JAGAS_DRIVER_BINARY_H
 
-#include "driver/command.h"
+#include "driver/driver.h"
+
+/* Each returns NULL or a complaint. The first takes the value of --binary, which may be NULL. The
+ * second takes what the other options say of the input, once all are parsed. */
+const char *binary_parse(Driver *driver, const char *value);
+const char *binary_prepare(Driver *driver);
 
 /* Never NULL. Its lines are those that --disassemble prints, under the path with ".s" added. */
 const Assembly *binary_assemble(Driver *driver, const char *path);

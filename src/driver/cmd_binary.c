@@ -5,49 +5,33 @@
 
 #include "binary/disassemble.h"
 #include "driver/binary.h"
+#include "driver/commands.h"
 
-typedef struct BinaryState {
+typedef struct BinaryInput {
     BlobRequest request;
-    bool disassembles;
     VEC(uint32_t) entries;
-    const SourceFile *file; /* the input, once it is read */
+    const SourceFile *file; /* once it is read */
     Blob blob;
-} BinaryState;
+} BinaryInput;
 
-static const char *set_binary(Driver *driver, void *state, const char *value)
+const char *binary_parse(Driver *driver, const char *value)
 {
-    BlobRequest *request = &((BinaryState *)state)->request;
+    driver->binary = ARENA_NEW(driver->arena, BinaryInput, 1);
+    BlobRequest *request = &driver->binary->request;
     uint32_t *const numbers[] = {&request->address, &request->offset, &request->length};
     bool given[COUNT_OF(numbers)] = {false};
-    *request = (BlobRequest){0};
     for (size_t i = 0; value; i++) {
-        size_t length = strcspn(value, ",");
+        const char *number = split_at(driver->arena, &value, ',');
         if (i == COUNT_OF(numbers) ||
-            ((given[i] = length != 0) &&
-             !driver_parse_number(arena_string(driver->arena, value, length),
-                                  i ? UINT32_MAX : ADDRESS_MASK, numbers[i])))
+            ((given[i] = *number != 0) &&
+             !driver_parse_number(number, i ? UINT32_MAX : ADDRESS_MASK, numbers[i])))
             return "expected ADDRESS[,OFFSET[,LENGTH]], in decimal, $hex or 0xhex, with an address "
                    "up to $FFFFFF";
-        value = value[length] ? value + length + 1 : NULL;
     }
     request->has_address = given[0];
     request->has_length = given[2];
-    driver->binary = state;
     return request->address % 2 ? "code runs at an even address" : NULL;
 }
-
-static const char *set_disassemble(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((BinaryState *)state)->disassembles = true;
-    return NULL;
-}
-
-static const LongOption options[] = {
-    {"binary", "[=ADDRESS]", "the input is bare code; add ,OFFSET,LENGTH in a ROM", set_binary},
-    {"disassemble", NULL, "print it as source that gives the same bytes", set_disassemble},
-    {NULL, NULL, NULL, NULL},
-};
 
 /* An entry is an address, or the label that the disassembly gives it. */
 static bool parse_entry(Driver *driver, const char *text, uint32_t *address)
@@ -57,8 +41,9 @@ static bool parse_entry(Driver *driver, const char *text, uint32_t *address)
     return driver_parse_number(text, ADDRESS_MASK, address) && *address % 2 == 0;
 }
 
-static const char *find_misuse(Driver *driver, BinaryState *binary)
+const char *binary_prepare(Driver *driver)
 {
+    BinaryInput *binary = driver->binary;
     unsigned sources = 0;
     VEC_EACH(const AsmArgument, argument, driver->assembler.arguments) {
         sources += argument->kind == ARGUMENT_SOURCE;
@@ -70,7 +55,7 @@ static const char *find_misuse(Driver *driver, BinaryState *binary)
     if (driver->opt.level > 1 || driver->opt.prefer_size || driver->opt.max_size)
         return "a binary does not say which of its addresses others rely on, so it takes only "
                "--opt=1; for more, optimize what --disassemble prints";
-    VEC_EACH(const char *const, entry, driver->entries) {
+    VEC_EACH(const char *const, entry, driver->options.run.entries) {
         uint32_t address = 0;
         if (parse_entry(driver, *entry, &address))
             VEC_PUSH(driver->arena, binary->entries, address);
@@ -78,21 +63,6 @@ static const char *find_misuse(Driver *driver, BinaryState *binary)
             return arena_printf(driver->arena, "--entry: '%s' is not an even address", *entry);
     }
     return NULL;
-}
-
-static CommandRole prepare(Driver *driver, void *state)
-{
-    BinaryState *binary = state;
-    if (!driver->binary && !binary->disassembles)
-        return COMMAND_IDLE;
-    const char *misuse =
-        driver->binary ? find_misuse(driver, binary) : "--disassemble needs --binary";
-    if (misuse) {
-        driver_usage_error(driver, "%s", misuse);
-        return COMMAND_MISUSED;
-    }
-    driver->assembler.lint_follows |= binary->disassembles;
-    return binary->disassembles ? COMMAND_REPORT : COMMAND_STEP;
 }
 
 static const BlobWord *find_code(Driver *driver, const Blob *blob)
@@ -118,7 +88,7 @@ static void note_unreached(Driver *driver, const char *path, const Blob *blob,
 
 static const char *find_blob(Driver *driver, const SourceFile *file, Blob *blob)
 {
-    const BinaryState *binary = driver->binary;
+    const BinaryInput *binary = driver->binary;
     const char *fault =
         blob_find(driver->arena, (const uint8_t *)file->bytes, file->size, &binary->request, blob);
     VEC_EACH(const uint32_t, entry, binary->entries)
@@ -148,7 +118,7 @@ static const Assembly *assemble_text(Driver *driver, const char *path, Bytes tex
 
 const Assembly *binary_assemble(Driver *driver, const char *path)
 {
-    BinaryState *binary = driver->binary;
+    BinaryInput *binary = driver->binary;
     Blob blob = {0};
     const SourceFile *file = files_read(driver->files, path);
     const char *fault = file ? find_blob(driver, file, &blob) : strerror(errno);
@@ -165,7 +135,7 @@ const Assembly *binary_assemble(Driver *driver, const char *path)
         binary->blob = blob;
     }
     const BlobWord *words = find_code(driver, &blob);
-    if (!binary->disassembles)
+    if (!driver->options.disassemble)
         note_unreached(driver, path, &blob, words);
     const Assembly *assembly = assemble_text(
         driver, path,
@@ -177,7 +147,7 @@ const Assembly *binary_assemble(Driver *driver, const char *path)
     return assembly;
 }
 
-static const uint8_t *code_of(const BinaryState *binary, const Assembly *assembly)
+static const uint8_t *code_of(const BinaryInput *binary, const Assembly *assembly)
 {
     const ObjectSection *text = &assembly->object.sections[SECTION_TEXT];
     assert(text->size == binary->blob.size); /* level 1 keeps the layout */
@@ -186,28 +156,18 @@ static const uint8_t *code_of(const BinaryState *binary, const Assembly *assembl
 
 Bytes binary_output(Driver *driver, const Assembly *result)
 {
-    const BinaryState *binary = driver->binary;
+    const BinaryInput *binary = driver->binary;
     Bytes output = {0};
     bytes_append(driver->arena, &output, binary->file->bytes, binary->file->size);
     memcpy(output.at + binary->blob.offset, code_of(binary, result), binary->blob.size);
     return output;
 }
 
-static int run(Driver *driver, void *state)
+int command_disassemble(Driver *driver)
 {
-    const BinaryState *binary = state;
-    if (binary->disassembles) {
-        Blob blob = binary->blob;
-        blob.bytes = code_of(binary, driver_result(driver));
-        Bytes source =
-            disassemble(driver->arena, &blob, find_code(driver, &blob), DISASSEMBLY_PLAIN);
-        fwrite(source.at, 1, source.count, driver->out);
-    }
+    Blob blob = driver->binary->blob;
+    blob.bytes = code_of(driver->binary, driver_result(driver));
+    Bytes source = disassemble(driver->arena, &blob, find_code(driver, &blob), DISASSEMBLY_PLAIN);
+    fwrite(source.at, 1, source.count, driver->out);
     return STATUS_OK;
 }
-
-const Command command_binary = {.heading = "Bare binaries",
-                                .options = options,
-                                .state_size = sizeof(BinaryState),
-                                .prepare = prepare,
-                                .run = run};

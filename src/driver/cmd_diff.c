@@ -1,70 +1,14 @@
 /* --diff: the schedule before and after optimizing, or those of two versions of a source. */
-#include <string.h>
 
 #include "base/system.h"
 #include "diff/view.h"
-#include "driver/command.h"
+#include "driver/commands.h"
 #include "html/page.h"
 
-typedef enum { PART_CHANGES, PART_SUMMARY, PART_FULL } Part;
-
-typedef struct DiffState {
-    bool diff;
-    Part part;
-    uint32_t width;
-} DiffState;
-
-static const char *set_diff(Driver *driver, void *state, const char *value)
-{
-    DiffState *diff = state;
-    (void)driver;
-    diff->diff = true;
-    if (value && strcmp(value, "summary") != 0 && strcmp(value, "full") != 0)
-        return "the parts are 'summary' and 'full'";
-    diff->part = !value ? PART_CHANGES : !strcmp(value, "full") ? PART_FULL : PART_SUMMARY;
-    return NULL;
-}
-
-static const char *set_against(Driver *driver, void *state, const char *value)
-{
-    (void)state;
-    driver->against = value;
-    return NULL;
-}
-
-static const char *set_width(Driver *driver, void *state, const char *value)
-{
-    uint32_t *width = &((DiffState *)state)->width;
-    (void)driver;
-    if (!driver_parse_number(value, VIEW_MOST_WIDTH, width) || *width < VIEW_LEAST_WIDTH)
-        return "it takes a number of columns from 40 to 1000";
-    return NULL;
-}
-
-static const LongOption options[] = {
-    {"diff", "[=PART]", "show what --opt changes; PART: summary or full", set_diff},
-    {"against", "=FILE", "compare with this older version", set_against},
-    {"width", "=COLUMNS", "of the diff; below 100 it takes one column", set_width},
-    {NULL, NULL, NULL, NULL},
-};
-
-static CommandRole prepare(Driver *driver, void *state)
-{
-    const DiffState *diff = state;
-    driver->opt.explain |= diff->diff;
-    if (diff->diff)
-        return COMMAND_REPORT;
-    if ((!driver->against || driver->compares) && !diff->width)
-        return COMMAND_IDLE;
-    driver_usage_error(driver, diff->width ? "--width needs --diff"
-                                           : "--against needs --diff or --compare");
-    return COMMAND_MISUSED;
-}
-
-static unsigned choose_width(const Driver *driver, const DiffState *state)
+static unsigned choose_width(const Driver *driver)
 {
     const char *columns = driver_environment(driver, "COLUMNS");
-    uint32_t width = state->width;
+    uint32_t width = driver->options.width;
     if (!width && !(columns && driver_parse_number(columns, UINT32_MAX, &width)))
         width = system_terminal_columns(driver->out);
     return !width                     ? VIEW_USUAL_WIDTH
@@ -75,8 +19,8 @@ static unsigned choose_width(const Driver *driver, const DiffState *state)
 
 static Version version_of(Driver *driver)
 {
-    const Optimized *optimized = driver->opt.level ? driver_optimized(driver) : NULL;
-    return (Version){driver_result(driver)->program, optimized ? optimized->plan : NULL};
+    const Plan *plan = driver_plan(driver);
+    return (Version){driver_result(driver)->program, plan};
 }
 
 /* The older version gets a driver of its own, so that --opt applies to both. Its warnings are past
@@ -126,12 +70,14 @@ static void print_json(Driver *driver, const Diff *diff)
     json_finish(&json);
 }
 
-static void print_text(Driver *driver, const DiffState *state, const Diff *diff)
+static void print_text(Driver *driver, const Diff *diff)
 {
-    View view = {
-        diff, {driver->out, driver->colour}, choose_width(driver, state), state->part == PART_FULL};
+    View view = {diff,
+                 {driver->out, driver->colour},
+                 choose_width(driver),
+                 driver->options.diff == PART_FULL};
     view_summary(&view);
-    if (state->part != PART_SUMMARY && !driver->html)
+    if (driver->options.diff != PART_SUMMARY && !driver->options.html)
         view_routines(&view);
     fflush(driver->out); /* the warnings follow the report, where both go to one place */
 }
@@ -145,11 +91,10 @@ static const char *source_name(const Driver *driver)
     return name;
 }
 
-static void run_failed(Driver *driver, void *state)
+int command_diff_failed(Driver *driver)
 {
-    (void)state;
-    if (driver->json)
-        print_json(driver, NULL);
+    print_json(driver, NULL);
+    return STATUS_BAD_INPUT;
 }
 
 static Diff *compare_with_optimized(Driver *driver)
@@ -161,34 +106,20 @@ static Diff *compare_with_optimized(Driver *driver)
     return diff;
 }
 
-static int run(Driver *driver, void *state)
+int command_diff(Driver *driver)
 {
-    const DiffState *wanted = state;
-    Diff *diff = driver->against ? compare_versions(driver, driver->against)
-                                 : compare_with_optimized(driver);
-    if (!diff) {
-        run_failed(driver, state);
-        return STATUS_BAD_INPUT;
-    }
+    Diff *diff = driver->options.against ? compare_versions(driver, driver->options.against)
+                                         : compare_with_optimized(driver);
+    if (!diff)
+        return driver->options.json ? command_diff_failed(driver) : STATUS_BAD_INPUT;
     diff->names[AFTER] = source_name(driver);
-    if (!driver->json)
-        print_text(driver, wanted, diff);
-    if (driver->against)
+    if (!driver->options.json)
+        print_text(driver, diff);
+    if (driver->options.against)
         warn_of_slower(driver, diff);
-    if (driver->json)
+    if (driver->options.json)
         print_json(driver, diff);
-    if (driver->html) {
-        Bytes page = page_diff(driver->arena, diff);
-        driver_write_file(driver, driver->html, page.at, page.count);
-    }
+    if (driver->options.html)
+        driver_write_page(driver, page_diff(driver->arena, diff));
     return STATUS_OK;
 }
-
-const Command command_diff = {.heading = "Comparing schedules",
-                              .options = options,
-                              .state_size = sizeof(DiffState),
-                              .prepare = prepare,
-                              .run = run,
-                              .run_failed = run_failed,
-                              .takes_json = true,
-                              .takes_html = true};

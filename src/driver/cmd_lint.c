@@ -1,87 +1,14 @@
 /* --lint, --timeline and --explain. */
-#include <string.h>
 
-#include "driver/command.h"
-#include "driver/spelling.h"
+#include "driver/commands.h"
 #include "explain/explain.h"
 #include "html/page.h"
 #include "lint/report.h"
 #include "recover/recover.h"
 
-typedef enum { PART_ALL, PART_SUMMARY, PART_HAZARDS } Part;
-
-typedef struct LintState {
-    bool lint, timeline, all_hazards, no_estimate;
-    Part part;
-    const char *explain;
-} LintState;
-
-static const char *set_lint(Driver *driver, void *state, const char *value)
+int command_explain(Driver *driver)
 {
-    LintState *lint = state;
-    (void)driver;
-    lint->lint = true;
-    if (value && strcmp(value, "summary") != 0 && strcmp(value, "hazards") != 0)
-        return "the parts are 'summary' and 'hazards'";
-    lint->part = !value ? PART_ALL : !strcmp(value, "summary") ? PART_SUMMARY : PART_HAZARDS;
-    return NULL;
-}
-
-static const char *set_timeline(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((LintState *)state)->timeline = true;
-    return NULL;
-}
-
-static const char *set_all_hazards(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((LintState *)state)->all_hazards = true;
-    return NULL;
-}
-
-static const char *set_no_estimate(Driver *driver, void *state, const char *value)
-{
-    (void)driver, (void)value;
-    ((LintState *)state)->no_estimate = true;
-    return NULL;
-}
-
-static const char *set_explain(Driver *driver, void *state, const char *value)
-{
-    (void)driver;
-    ((LintState *)state)->explain = value;
-    return NULL;
-}
-
-static const LongOption options[] = {
-    {"lint", "[=PART]", "list stalls and hazards; PART: summary or hazards", set_lint},
-    {"timeline", NULL, "draw instructions against cycles", set_timeline},
-    {"all-hazards", NULL, "show unconfirmed hazards, and every repeat", set_all_hazards},
-    {"no-opt-estimate", NULL, "do not work out what --opt would save", set_no_estimate},
-    {"explain", "=ID", "describe a word in brackets; 'list' names them all", set_explain},
-    {NULL, NULL, NULL, NULL},
-};
-
-static CommandRole prepare(Driver *driver, void *state)
-{
-    LintState *lint = state;
-    if (lint->explain)
-        return COMMAND_STANDALONE;
-    if (lint->lint || lint->timeline) {
-        driver->assembler.lint_follows = true;
-        return COMMAND_REPORT;
-    }
-    if (!lint->all_hazards && !lint->no_estimate)
-        return COMMAND_IDLE;
-    driver_usage_error(driver, "--%s needs --lint",
-                       lint->all_hazards ? "all-hazards" : "no-opt-estimate");
-    return COMMAND_MISUSED;
-}
-
-static int explain(Driver *driver, const char *id)
-{
+    const char *id = driver->options.explain;
     Text text = {driver->out, driver->colour};
     if (text_same_word(id, "list"))
         explain_list(driver->arena, &text);
@@ -157,37 +84,28 @@ static void print_json(Driver *driver, const LintReport *report)
     json_finish(&json);
 }
 
-static void print_text(Driver *driver, const LintState *lint, const LintReport *report)
+static void print_text(Driver *driver, const LintReport *report)
 {
+    const Options *options = &driver->options;
     Text text = {driver->out, driver->colour};
-    if (lint->part != PART_HAZARDS)
+    if (options->lint != PART_HAZARDS)
         report_summary(report, &text);
-    if (lint->timeline)
+    if (options->timeline)
         report_timeline(report, &text);
-    else if (lint->part == PART_ALL && !driver->html)
+    else if (options->lint == PART_USUAL && !options->html)
         report_listing(report, &text);
-    if (lint->part != PART_HAZARDS && report->findings.count)
+    if (options->lint != PART_HAZARDS && report->findings.count)
         fputc('\n', driver->out);
 }
 
-static void write_page(Driver *driver, const LintReport *report)
+int command_lint(Driver *driver)
 {
-    Bytes page = page_findings(driver->arena, driver->files->list.at[0]->path, report,
-                               driver->opt.level ? driver_optimized(driver)->plan : NULL);
-    driver_write_file(driver, driver->html, page.at, page.count);
-}
-
-static int run(Driver *driver, void *state)
-{
-    const LintState *lint = state;
-    if (lint->explain)
-        return explain(driver, lint->explain);
-
+    const Options *options = &driver->options;
     LintReport report = {.arena = driver->arena,
                          .cycles = measure(driver, driver_result(driver)->program),
                          .profile = driver->profile,
-                         .show_unconfirmed = lint->all_hazards};
-    if (!lint->no_estimate && lint->part != PART_HAZARDS)
+                         .show_unconfirmed = options->all_hazards};
+    if (!options->no_opt_estimate && options->lint != PART_HAZARDS)
         compare_with_optimizer(driver, &report);
     report.findings = collect_findings(driver, &report);
     report_find_hotspots(&report);
@@ -195,31 +113,22 @@ static int run(Driver *driver, void *state)
 
     Cycles spelled = *report.cycles;
     LintReport shown = report;
-    spelled.program = spelling_of_result(driver);
+    spelled.program = driver_spelled(driver);
     shown.cycles = &spelled;
-    if (driver->json)
+    if (options->json)
         print_json(driver, &shown);
     else
-        print_text(driver, lint, &shown);
+        print_text(driver, &shown);
     fflush(driver->out); /* the diagnostics follow the report, where both go to one place */
-    report_diagnose(&report, driver->diagnostics, lint->all_hazards);
-    if (driver->html)
-        write_page(driver, &report);
+    report_diagnose(&report, driver->diagnostics, options->all_hazards);
+    if (options->html)
+        driver_write_page(driver, page_findings(driver->arena, driver->files->list.at[0]->path,
+                                                &report, driver_plan(driver)));
     return STATUS_OK;
 }
 
-static void run_failed(Driver *driver, void *state)
+int command_lint_failed(Driver *driver)
 {
-    (void)state;
-    if (driver->json)
-        print_json(driver, &(LintReport){.arena = driver->arena});
+    print_json(driver, &(LintReport){.arena = driver->arena});
+    return STATUS_BAD_INPUT;
 }
-
-const Command command_lint = {.heading = "Stalls and hazards",
-                              .options = options,
-                              .state_size = sizeof(LintState),
-                              .prepare = prepare,
-                              .run = run,
-                              .run_failed = run_failed,
-                              .takes_json = true,
-                              .takes_html = true};

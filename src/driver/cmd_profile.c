@@ -3,27 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "driver/command.h"
+#include "driver/commands.h"
 #include "profile/file.h"
 #include "profile/trace.h"
-
-static const char *set_path(Driver *driver, void *state, const char *value)
-{
-    (void)state;
-    driver->trace = value;
-    return NULL;
-}
-
-static const LongOption options[] = {
-    {"profile-from", "=TRACE", "take counts and cycles from JagMCP's or MAME's trace", set_path},
-    {NULL, NULL, NULL, NULL},
-};
-
-static CommandRole prepare(Driver *driver, void *state)
-{
-    (void)state;
-    return driver->trace ? COMMAND_STEP : COMMAND_IDLE;
-}
 
 static const Location *line_of(Driver *driver, const char *path, const TraceDoubt *doubt)
 {
@@ -59,10 +41,9 @@ static void report_doubts(Driver *driver, const char *path, const TraceImport *t
                     (unsigned)trace->overlaid.address);
 }
 
-static int run(Driver *driver, void *state)
+int command_read_trace(Driver *driver)
 {
-    (void)state;
-    const char *path = driver->trace;
+    const char *path = driver->options.profile_from;
     const Program *program = driver->source->program;
     FILE *stream = files_open(driver->files, path);
     TraceImport trace = {0};
@@ -91,6 +72,3 @@ static int run(Driver *driver, void *state)
                     "none of the source's code runs in %s", path);
     return STATUS_OK;
 }
-
-const Command command_profile = {
-    .heading = "Traces of emulators", .options = options, .prepare = prepare, .run = run};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "driver/binary.h"
+#include "spell/lines.h"
 
 int driver_usage_error(Driver *driver, const char *format, ...)
 {
@@ -31,10 +32,46 @@ bool driver_parse_number(const char *text, uint32_t limit, uint32_t *number)
     return value <= limit;
 }
 
+const char *split_at(Arena *arena, const char **text, char separator)
+{
+    const char *start = *text, *end = strchr(start, separator);
+    *text = end ? end + 1 : NULL;
+    return end ? arena_string(arena, start, (size_t)(end - start)) : start;
+}
+
+static const Program *reassemble(void *context, const Plan *plan)
+{
+    Driver *driver = context;
+    driver->planned = assemble_plan(driver->arena, driver->source, plan);
+    return driver->planned ? driver->planned->program : NULL;
+}
+
+const Optimized *driver_optimized(Driver *driver)
+{
+    if (driver->optimized)
+        return driver->optimized;
+    OptOptions options = driver->opt;
+    options.level = driver_level(driver);
+    options.bus = driver->bus;
+    Optimized result =
+        optimize(driver->arena, driver->source->program, &options, reassemble, driver);
+    return driver->optimized = arena_copy(driver->arena, &result, sizeof result);
+}
+
 const Assembly *driver_result(Driver *driver)
 {
     bool changed = driver->opt.level && driver->optimized && driver->optimized->plan;
     return changed ? driver->planned : driver->source;
+}
+
+const Plan *driver_plan(Driver *driver)
+{
+    return driver->opt.level ? driver_optimized(driver)->plan : NULL;
+}
+
+const Program *driver_spelled(Driver *driver)
+{
+    return spell_program(driver->arena, driver_result(driver)->program, driver_plan(driver));
 }
 
 /* The other file takes the place of the last source, since options reach only later sources. */
@@ -63,4 +100,9 @@ const Assembly *driver_assemble_other(Driver *driver, const char *path)
 void driver_write_file(Driver *driver, const char *path, const void *bytes, size_t size)
 {
     VEC_PUSH(driver->arena, driver->pending, (PendingFile){path, bytes, size});
+}
+
+void driver_write_page(Driver *driver, Bytes page)
+{
+    driver_write_file(driver, driver->options.html, page.at, page.count);
 }

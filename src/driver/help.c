@@ -1,7 +1,5 @@
 #include "driver/arguments.h"
 
-enum { OPTION_WIDTH = 22 };
-
 static const char assembling[] =
     "Usage: jagas [options] source...\n"
     "Assembles GPU, DSP, 68000 and object processor code for the Atari Jaguar.\n"
@@ -29,25 +27,10 @@ static const char assembling[] =
     "  -tg, -tD, -x ADDRESS   start with gpu or dsp; start with a run\n"
     "  -nc                    take /* for two operators\n";
 
-static void print_options(FILE *stream, const char *heading, const LongOption *option)
-{
-    fprintf(stream, "\n%s:\n", heading);
-    for (; option->name; option++) {
-        if (!option->help)
-            continue;
-        int width =
-            fprintf(stream, "  --%s%s", option->name, option->argument ? option->argument : "") - 2;
-        fprintf(stream, "%*s %s\n", width < OPTION_WIDTH ? OPTION_WIDTH - width : 1, "",
-                option->help);
-    }
-}
-
-void help_print(FILE *stream, const Invocation *invocation)
+void help_print(FILE *stream)
 {
     fputs(assembling, stream);
-    VEC_EACH(const CommandUse, use, invocation->commands)
-        print_options(stream, use->command->heading, use->command->options);
-    print_options(stream, "General", arguments_general_options);
+    options_print(stream);
     fputs("\nExit status: 0 success, 1 faulty input, 2 wrong command line. See jagas(1).\n",
           stream);
 }

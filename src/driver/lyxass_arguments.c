@@ -43,7 +43,7 @@ static int add_option(Driver *driver, AsmArgumentKind kind, const char *text)
 {
     arguments_add(driver, kind, text);
     AsmArgument *last = &driver->assembler.arguments.at[driver->assembler.arguments.count - 1];
-    if (driver->input) {
+    if (driver->options.input) {
         last[0] = last[-1];
         last[-1] = (AsmArgument){kind, text};
     }
@@ -60,7 +60,7 @@ static int define(Driver *driver, const char *definition)
                       arena_printf(driver->arena, "%.*s=%s", length, definition, value));
 }
 
-static int take_value(Driver *driver, Invocation *invocation, const char *word, Words *rest)
+static int take_value(Driver *driver, const char *word, Words *rest)
 {
     if (word[2] || rest->next == rest->end)
         return driver_usage_error(driver, "lyxass's -%c takes its value as the next word", word[1]);
@@ -68,7 +68,7 @@ static int take_value(Driver *driver, Invocation *invocation, const char *word, 
     if (word[1] == 'D')
         return define(driver, value);
     if (word[1] == 'o') {
-        invocation->output = value;
+        driver->options.output = value;
         return STATUS_OK;
     }
     const char *address = decimal_of(driver, value);
@@ -93,22 +93,22 @@ static int set_target(Driver *driver, const char *word)
                               word);
 }
 
-static int add_source(Driver *driver, Invocation *invocation, const char *path)
+static int add_source(Driver *driver, const char *path)
 {
-    if (driver->input)
+    if (driver->options.input)
         return driver_usage_error(driver, "lyxass takes one source, and '%s' is a second", path);
     bool is_piped = strcmp(path, "-") == 0;
-    driver->input = is_piped ? STDIN_NAME : path;
-    invocation->stem = is_piped ? "noname" : without_extension(driver->arena, path);
-    return arguments_add(driver, ARGUMENT_SOURCE, driver->input);
+    driver->options.input = is_piped ? STDIN_NAME : path;
+    driver->options.stem = is_piped ? "noname" : without_extension(driver->arena, path);
+    return arguments_add(driver, ARGUMENT_SOURCE, driver->options.input);
 }
 
-int lyxass_arguments_parse(Driver *driver, Invocation *invocation, const char *word, Words *rest)
+int lyxass_arguments_parse(Driver *driver, const char *word, Words *rest)
 {
     if (word[0] != '-' || !word[1])
-        return add_source(driver, invocation, word);
+        return add_source(driver, word);
     if (strchr("Dox", word[1]))
-        return take_value(driver, invocation, word, rest);
+        return take_value(driver, word, rest);
     if (word[1] == 't')
         return set_target(driver, word);
     if (strcmp(word, "-d") == 0)
@@ -118,13 +118,13 @@ int lyxass_arguments_parse(Driver *driver, Invocation *invocation, const char *w
     if (strcmp(word, "-r") == 0)
         return add_option(driver, ARGUMENT_PRINT_EQUATES, "");
     if (strcmp(word, "-s") == 0 || strcmp(word, "-sh") == 0) {
-        invocation->equates = true;
+        driver->options.equates = true;
         return add_option(driver, ARGUMENT_EQUATES, word + 2);
     }
     if (word[2] || !strchr("wvh", word[1]))
         return driver_usage_error(driver, "lyxass has no option %s", word);
     driver->assembler.quiet &= word[1] != 'w';
-    driver->verbose |= word[1] == 'v';
-    invocation->help |= word[1] == 'h';
+    driver->options.verbose |= word[1] == 'v';
+    driver->options.help |= word[1] == 'h';
     return STATUS_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef JAGAS_DRIVER_MAKE_RULE_H
 #define JAGAS_DRIVER_MAKE_RULE_H
 
-#include "driver/command.h"
+#include "driver/driver.h"
 
 /* A rule by which `target` depends on every file that was read. A name that make cannot be told is
  * reported as an error. */

@@ -39,7 +39,7 @@ static bool is_input(const Driver *driver, const FileStatus *status)
     VEC_EACH(const AsmArgument, argument, driver->assembler.arguments)
         if (argument->kind == ARGUMENT_SOURCE && system_names_file(argument->text, status))
             return true;
-    return driver->input && system_names_file(driver->input, status);
+    return driver->options.input && system_names_file(driver->options.input, status);
 }
 
 static bool plan(Driver *driver, Output *output)

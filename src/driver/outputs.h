@@ -2,7 +2,7 @@
 #ifndef JAGAS_DRIVER_OUTPUTS_H
 #define JAGAS_DRIVER_OUTPUTS_H
 
-#include "driver/command.h"
+#include "driver/driver.h"
 
 /* Writes the driver's pending files, or reports why not. */
 bool outputs_commit(Driver *driver);

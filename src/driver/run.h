@@ -7,6 +7,6 @@
 /* Sets driver->source. */
 void run_assembler(Driver *driver);
 /* Assembles, runs the commands and writes the files. Returns a STATUS_. */
-int run_invocation(Driver *driver, Invocation *invocation);
+int run_invocation(Driver *driver);
 
 #endif

@@ -6,14 +6,7 @@
 
 #include "isa/devices.h"
 
-enum { ADDRESS_SPACE = ADDRESS_MASK + 1 };
-
-const char *split_at(Arena *arena, const char **text, char separator)
-{
-    const char *start = *text, *end = strchr(start, separator);
-    *text = end ? end + 1 : NULL;
-    return end ? arena_string(arena, start, (size_t)(end - start)) : start;
-}
+enum { ADDRESS_SPACE = ADDRESS_MASK + 1, TRACED_MAX_CYCLES = 1000000 };
 
 void setup_refuse(Setup *setup, const char *option, const char *what, const char *why)
 {
@@ -217,11 +210,26 @@ static void apply_load(Setup *setup, const char *path)
     setup->status = STATUS_BAD_INPUT;
 }
 
-Setup setup_run(Driver *driver, const Assembly *assembly, const RunRequest *request)
+/* The three-figure bus has neither refresh nor blits. */
+static SimOptions sim_options(const Driver *driver)
 {
+    const RunOptions *request = &driver->options.run;
+    SimOptions options = request->sim;
+    options.bus = &driver->bus;
+    options.masters.blitter = driver->bus.model != BUS_FIGURES;
+    options.masters.refresh = options.masters.blitter && !request->no_refresh;
+    options.max_cycles = request->max_cycles ? request->max_cycles
+                         : request->trace    ? TRACED_MAX_CYCLES
+                                             : SIM_DEFAULT_MAX_CYCLES;
+    return options;
+}
+
+Setup setup_run(Driver *driver, const Assembly *assembly)
+{
+    const RunOptions *request = &driver->options.run;
     Setup setup = {.driver = driver,
                    .linked = link_program(driver->arena, assembly->program, &assembly->object),
-                   .options = request->options,
+                   .options = sim_options(driver),
                    .named = ARENA_NEW(driver->arena, uint8_t, assembly->object.symbols.count)};
     uint32_t block = first_block_with_code(assembly->program);
     if (block == NO_INDEX) {
@@ -230,7 +238,8 @@ Setup setup_run(Driver *driver, const Assembly *assembly, const RunRequest *requ
         setup.status = STATUS_BAD_INPUT;
         return setup;
     }
-    create_machine(&setup, request->entry, block);
+    Texts entries = request->entries;
+    create_machine(&setup, entries.count ? entries.at[entries.count - 1] : NULL, block);
     VEC_EACH(const char *const, load, request->loads)
         apply_load(&setup, *load);
     VEC_EACH(const char *const, setting, request->settings)

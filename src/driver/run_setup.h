@@ -1,18 +1,9 @@
-/* Sets a machine up as the options of --run say. Their addresses and values may be names, so they
- * stay as text until there is an assembly to look those up in. */
+/* Sets a machine up as the options of --run say. */
 #ifndef JAGAS_DRIVER_RUN_SETUP_H
 #define JAGAS_DRIVER_RUN_SETUP_H
 
-#include "driver/command.h"
+#include "driver/driver.h"
 #include "run/run.h"
-
-typedef VEC(const char *) OptionValues;
-
-typedef struct RunRequest {
-    const char *entry, *until;
-    OptionValues settings, loads;
-    SimOptions options; /* but for the end */
-} RunRequest;
 
 /* Once an option has been refused, `status` says so and no other is reported. */
 typedef struct Setup {
@@ -26,16 +17,12 @@ typedef struct Setup {
 } Setup;
 
 /* Reports what is wrong. There is a machine only if the status is STATUS_OK. */
-Setup setup_run(Driver *driver, const Assembly *assembly, const RunRequest *request);
+Setup setup_run(Driver *driver, const Assembly *assembly);
 
 /* Reads ADDRESS:BYTES from *text, and leaves that at what follows another colon, or NULL. BYTES may
  * be left out unless `usual` is 0. */
 MemoryRange setup_range(Setup *setup, const char *option, const char **text, uint32_t usual);
 
 void setup_refuse(Setup *setup, const char *option, const char *what, const char *why);
-
-/* Cuts the text at the first separator. Returns what was before it; *text becomes what is after it,
- * or NULL if there is none. */
-const char *split_at(Arena *arena, const char **text, char separator);
 
 #endif
