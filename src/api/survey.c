@@ -140,7 +140,7 @@ static void lint(JagasSession *session, void *context)
     if (surveyor->cycles || !source || !source->program)
         return;
     survey_timing(&whole);
-    survey_problems(&whole, findings_collect(&session->arena, whole.cycles));
+    survey_problems(&whole, findings_collect(&session->arena, whole.cycles, NULL));
     *surveyor = whole; /* only now, so that want of memory leaves it as it was */
 }
 

@@ -4,12 +4,6 @@
 #include "recover/recover.h"
 #include "timing/numbers.h"
 
-static const char *const stall_fixes[STALL_CAUSE_COUNT] = {
-#define STALL(id, name, letter, summary, cause, example, fix, ...) fix,
-#include "stalls.def"
-#undef STALL
-};
-
 /* Without a wait for the bus. */
 static uint32_t latency_of(RiscInsn insn)
 {
@@ -35,8 +29,8 @@ static const JagasStall *stalls_of(const Surveyor *surveyor, const TimedInsn *ti
         const Stall *stall = &timed->stalls[i];
         stalls[i] =
             (JagasStall){.cause = stall_name(stall->cause),
-                         .summary = stall_summary(stall->cause),
-                         .fix = stall_fixes[stall->cause],
+                         .summary = stall_words[stall->cause].summary,
+                         .fix = stall_words[stall->cause].fix,
                          .cycles = stall->cycles,
                          .culprit = survey_instruction(surveyor, stall->culprit),
                          .registers = stall->reg == NO_REGISTER ? 0 : (RegSet)1 << stall->reg};

@@ -124,14 +124,15 @@ static bool after_first(Search *search, Ahead *ahead, const Word *word)
             over |= 1U << i; /* later uses see this instruction's flags */
         if (ahead->distance >= window.reported || ahead->memo >> i & 1)
             continue;
-        Hazard *hazard = walk_report(search, ahead, word, pair->id,
-                                     certainty_of(search, ahead, pair, window), pair->message);
+        Finding *hazard = walk_report(search, ahead, word, pair->id,
+                                      certainty_of(search, ahead, pair, window), pair->message);
         if (pair->when & WHEN_INTERRUPTS &&
             !graph_processor(search->graph, word->region)->handlers.on)
-            hazard->fix = arena_printf(search->arena,
-                                       "%s; or, if this overlay never runs with interrupts on, say "
-                                       "`; jagas: file allow %s`",
-                                       hazard->fix, hazard_catalogue[pair->id].name);
+            hazard->diagnostic.fix =
+                arena_printf(search->arena,
+                             "%s; or, if this overlay never runs with interrupts on, say "
+                             "`; jagas: file allow %s`",
+                             hazard->diagnostic.fix, hazard_catalogue[pair->id].name);
         for (unsigned k = 0; k < HAZARD_PAIR_COUNT && is_reported_once(pair); k++)
             over |= (unsigned)(hazard_pairs[k].id == pair->id) << k;
     }

@@ -4,23 +4,6 @@
 #include "program/register_name.h"
 #include "recover/recover.h"
 
-Hazard *search_report(Search *search, HazardId id, Certainty certainty, uint32_t item,
-                      const char *format, ...)
-{
-    Hazard hazard = {.id = id,
-                     .certainty = certainty,
-                     .item = item,
-                     .where = item == NO_INDEX ? NULL : &search->program->items.at[item].where,
-                     .related = NO_INDEX,
-                     .fix = hazard_catalogue[id].fix};
-    va_list arguments;
-    va_start(arguments, format);
-    hazard.message = arena_vprintf(search->arena, format, arguments);
-    va_end(arguments);
-    VEC_PUSH(search->arena, search->hazards, hazard);
-    return &search->hazards.at[search->hazards.count - 1];
-}
-
 const char *search_register(const Search *search, const Word *word, unsigned reg)
 {
     return register_name_at(search->arena, search->program, word->item, NO_INDEX, reg);
@@ -86,12 +69,14 @@ static const Graph *as_after_reset(Arena *arena, const Graph *graph)
                : graph;
 }
 
-Hazards hazards_find(Arena *arena, const Graph *graph)
+void hazards_find(Findings *findings, const Graph *graph)
 {
+    Arena *arena = findings->arena;
     graph = as_after_reset(arena, graph);
     Search search = {.arena = arena,
                      .graph = graph,
                      .program = graph->program,
+                     .findings = findings,
                      .visits = ARENA_NEW(arena, Entered, graph->blocks.count)};
     search_solve_contexts(&search);
     search_interrupts(&search);
@@ -102,5 +87,4 @@ Hazards hazards_find(Arena *arena, const Graph *graph)
         if (graph_block(graph, i)->insns.count && place_word(&search, (Place){i, 0})->runs)
             check_block(&search, i, &fallen);
     search_host_writes(&search);
-    return search.hazards;
 }

@@ -41,10 +41,10 @@ static void examine(Search *search, Place place, HazardId id, RegSet tracked, Vi
         return;
     if (verdict.sound && verdict.certainty == CERTAIN)
         verdict.certainty = POSSIBLE;
-    Hazard *hazard = search_report(search, id, verdict.certainty, place_word(search, place)->item,
-                                   "%s", verdict.fault);
+    findings_add(search->findings, id, verdict.certainty, place_word(search, place)->item, "%s",
+                 verdict.fault);
     if (verdict.cause)
-        hazard_relate(hazard, verdict.cause->item, verdict.cause_message);
+        findings_relate(search->findings, verdict.cause->item, verdict.cause_message);
 }
 
 static bool before_flags_use(Search *search, Behind *behind, const Word *word)

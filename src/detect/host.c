@@ -75,10 +75,10 @@ static Pointer address_of(const HostScan *scan, HostOperand operand, unsigned by
 static void report(HostScan *scan, const HostInsn *insn, Certainty certainty, uint32_t address,
                    const char *what)
 {
-    search_report(scan->search, HAZARD_HOST_WRITE, certainty, NO_INDEX,
-                  "the %s takes only whole longs, high word first, and this writes %s to $%06X",
-                  space_of(address), what, (unsigned)address)
-        ->where = &insn->where;
+    findings_add(scan->search->findings, HAZARD_HOST_WRITE, certainty, NO_INDEX,
+                 "the %s takes only whole longs, high word first, and this writes %s to $%06X",
+                 space_of(address), what, (unsigned)address)
+        ->diagnostic.where = insn->where;
 }
 
 static void abandon_long(HostScan *scan)

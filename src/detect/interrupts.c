@@ -39,11 +39,11 @@ static void check_reserved(Search *search, const Word *word, Certainty enabled)
     Certainty certainty = word->bank == IN_EITHER_BANK ? UNCONFIRMED : enabled;
     const char *proviso = word->bank == IN_EITHER_BANK ? ", if this is bank 0" : "";
     if (reads >> R30 & 1)
-        search_report(search, HAZARD_IRQ_REGISTERS, certainty, word->item,
-                      "any interrupt overwrites r30 before this reads it%s", proviso);
+        findings_add(search->findings, HAZARD_IRQ_REGISTERS, certainty, word->item,
+                     "any interrupt overwrites r30 before this reads it%s", proviso);
     else if (writes >> R31 & 1 && !keeps_stack(search, word))
-        search_report(search, HAZARD_IRQ_REGISTERS, certainty, word->item,
-                      "r31 is given data, and any interrupt stores through it%s", proviso);
+        findings_add(search->findings, HAZARD_IRQ_REGISTERS, certainty, word->item,
+                     "r31 is given data, and any interrupt stores through it%s", proviso);
 }
 
 static bool before_handler_write(Search *search, Behind *behind, const Word *word)
@@ -64,10 +64,10 @@ void search_handler_write(Search *search, Place place)
     walk_behind(search, place, overwritten, &first_use, before_handler_write);
     if (!first_use)
         return;
-    Hazard *hazard = search_report(search, HAZARD_IRQ_PENDING_LOAD, UNCONFIRMED, word->item,
-                                   "the handler overwrites %s, which the main code may be loading",
-                                   search_register(search, word, word->insn.dst));
-    hazard_relate(hazard, load->item, "the load");
+    findings_add(search->findings, HAZARD_IRQ_PENDING_LOAD, UNCONFIRMED, word->item,
+                 "the handler overwrites %s, which the main code may be loading",
+                 search_register(search, word, word->insn.dst));
+    findings_relate(search->findings, load->item, "the load");
 }
 
 static void check_registers(Search *search, const Word *word)
@@ -98,10 +98,15 @@ static bool is_run_into(const Program *program, const Block *block, uint32_t ind
     return after_jump ? risc_flags_read(before[1]->insn) != 0 : before[0]->insn.op != RISC_NOP;
 }
 
+static uint32_t vector_address(const Block *block, unsigned vector)
+{
+    return chip_maps[block->chip].ram + VECTOR_BYTES * vector;
+}
+
 static void check_vector(Search *search, const Block *block, unsigned vector, const Word *enabler)
 {
-    uint32_t address = chip_maps[block->chip].ram + VECTOR_BYTES * vector, index = block->first;
-    if (!block->has_origin || address - block->address >= block->size)
+    uint32_t address = vector_address(block, vector), index = block->first;
+    if (!enabler || !block->has_origin || address - block->address >= block->size)
         return;
     const Item *items = search->program->items.at;
     while (items[index].address + items[index].size <= address)
@@ -116,33 +121,44 @@ static void check_vector(Search *search, const Block *block, unsigned vector, co
         block == &search->program->blocks.at[enabler->region] && items[index].address != address
             ? CERTAIN
             : POSSIBLE;
-    Hazard *hazard =
-        search_report(search, HAZARD_IRQ_VECTOR, certainty, index,
-                      "interrupt %u enters at $%06X, %s", vector, (unsigned)address, where);
-    hazard_relate(hazard, enabler->item, "it is enabled here");
+    findings_add(search->findings, HAZARD_IRQ_VECTOR, certainty, index,
+                 "interrupt %u enters at $%06X, %s", vector, (unsigned)address, where);
+    findings_relate(search->findings, enabler->item, "it is enabled here");
 }
 
-/* An overlay answers only for the interrupts that it enables itself. */
-static void check_vectors(Search *search, const Word *enabler, uint32_t bits)
+/* For each vector, the last store to FLAGS that enables its interrupt, or NULL. */
+typedef const Word *Enablers[MOST_VECTORS];
+
+/* An overlay answers only for the interrupts that it enables itself, and for those enabled by an
+ * origin that does not hold their vector. */
+static void note_enabler(const Search *search, const Word *store, Enablers own, Enablers foreign)
 {
-    const Block *own = &search->program->blocks.at[enabler->region];
-    for (unsigned vector = 0; vector < chip_maps[own->chip].vectors; vector++) {
-        uint32_t address = chip_maps[own->chip].ram + VECTOR_BYTES * vector;
-        if (!(bits & enable_bit(vector)))
+    const Block *block = &search->program->blocks.at[store->region];
+    for (unsigned vector = 0; vector < chip_maps[block->chip].vectors; vector++) {
+        if (!(word_d(search, store)->ones & enable_bit(vector)))
             continue;
-        VEC_EACH(const Block, block, search->program->blocks)
-            if (block == own || (block->chip == own->chip && address - own->address >= own->size))
-                check_vector(search, block, vector, enabler);
+        bool holds = vector_address(block, vector) - block->address < block->size;
+        (holds ? own : foreign)[vector] = store;
     }
 }
 
 void search_interrupts(Search *search)
 {
+    const Program *program = search->program;
+    Enablers *own = ARENA_NEW(search->arena, Enablers, program->blocks.count);
+    Enablers foreign[CHIP_COUNT] = {{NULL}};
     VEC_EACH(const Word, word, search->graph->words) {
         if (!word->runs || !word->starts)
             continue;
         if (word_accesses(word, UNIT_STORE, CONTROL_FLAGS))
-            check_vectors(search, word, word_d(search, word)->ones);
+            note_enabler(search, word, own[word->region], foreign[word_chip(search, word)]);
         check_registers(search, word);
+    }
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        const Block *block = &program->blocks.at[i];
+        for (unsigned vector = 0; vector < MOST_VECTORS; vector++) {
+            check_vector(search, block, vector, own[i][vector]);
+            check_vector(search, block, vector, foreign[block->chip][vector]);
+        }
     }
 }

@@ -32,22 +32,26 @@ static void check_slot(Search *search, uint32_t jump)
     if (slot->kind != ITEM_INSN) {
         /* Data of two bytes is an instruction that the programmer has encoded. */
         if (!holds_nop(search->program, index) && (slot->kind != ITEM_DATA || slot->size != 2))
-            search_report(search, HAZARD_SLOT_MISSING, POSSIBLE, jump,
-                          "no instruction follows, so %s runs in the delay slot",
-                          slot->kind == ITEM_END ? "whatever comes next in memory" : "data");
+            findings_add(search->findings, HAZARD_SLOT_MISSING, POSSIBLE, jump,
+                         "no instruction follows, so %s runs in the delay slot",
+                         slot->kind == ITEM_END ? "whatever comes next in memory" : "data");
         return;
     }
     const HazardPair *pair =
         hazard_certain_pair(CLASS_JUMP, hazard_classes(slot->insn, 0, 0), 0, 0);
-    if (!pair && !slot->inserted)
+    if (pair) {
+        findings_add(search->findings, pair->id, CERTAIN, index, "%s", pair->message);
+    } else if (slot->inserted) {
+        /* The assembler has mended it, in a way that the programmer should know of. */
+        const char *message = "a nop was put in the delay slot, so a taken jump skips this movei";
+        Finding *mended = findings_add(search->findings, HAZARD_SLOT_MOVEI, CERTAIN,
+                                       next_filled(search->program, index), "%s", message);
+        mended->diagnostic.severity = SEVERITY_NOTE;
+        mended->diagnostic.message = message; /* with no certainty in front */
+    } else {
         return;
-    Hazard *hazard =
-        pair
-            ? search_report(search, pair->id, CERTAIN, index, "%s", pair->message)
-            : search_report(search, HAZARD_SLOT_MOVEI, CERTAIN, next_filled(search->program, index),
-                            "a nop was put in the delay slot, so a taken jump skips this movei");
-    hazard->mended = !pair;
-    hazard_relate(hazard, jump, "the jump");
+    }
+    findings_relate(search->findings, jump, "the jump");
 }
 
 static void check_external_jump(Search *search, uint32_t jump, Certainty certainty)
@@ -57,8 +61,9 @@ static void check_external_jump(Search *search, uint32_t jump, Certainty certain
     bool padded = holds_nop(program, slot) && (program->items.at[slot].size > 2 ||
                                                holds_nop(program, next_filled(program, slot)));
     if (address % 4 || !padded)
-        search_report(search, HAZARD_JUMP_EXTERNAL, certainty, jump, "a jump outside local RAM, %s",
-                      address % 4 ? "and not at a multiple of 4" : "without two nops after it");
+        findings_add(search->findings, HAZARD_JUMP_EXTERNAL, certainty, jump,
+                     "a jump outside local RAM, %s",
+                     address % 4 ? "and not at a multiple of 4" : "without two nops after it");
 }
 
 static Chip other_chip(Chip chip)
@@ -74,9 +79,9 @@ static bool check_origin(Search *search, const Block *block)
         return false;
     for (uint32_t i = block->first; i < block->end; i++) {
         if (search->program->items.at[i].kind == ITEM_INSN) {
-            search_report(search, HAZARD_WRONG_CHIP_ORIGIN, POSSIBLE, i,
-                          "this is %s code, but its origin is in the %s's RAM",
-                          chip_maps[block->chip].name, chip_maps[other].name);
+            findings_add(search->findings, HAZARD_WRONG_CHIP_ORIGIN, POSSIBLE, i,
+                         "this is %s code, but its origin is in the %s's RAM",
+                         chip_maps[block->chip].name, chip_maps[other].name);
             break;
         }
     }
@@ -94,9 +99,9 @@ static void check_block(Search *search, const Block *block)
         const Item *item = &search->program->items.at[i];
         if (overflows && item->address + item->size > limit) {
             uint32_t excess = block->address + block->size - limit;
-            search_report(search, HAZARD_LOCAL_RAM_OVERFLOW, placed ? CERTAIN : POSSIBLE, i,
-                          "from here on, %u byte%s past the end of %s RAM", (unsigned)excess,
-                          excess == 1 ? " lies" : "s lie", map->name);
+            findings_add(search->findings, HAZARD_LOCAL_RAM_OVERFLOW, placed ? CERTAIN : POSSIBLE,
+                         i, "from here on, %u byte%s past the end of %s RAM", (unsigned)excess,
+                         excess == 1 ? " lies" : "s lie", map->name);
             overflows = false;
         }
         if (item->kind != ITEM_INSN || !risc_is_jump(item->insn))
@@ -129,14 +134,14 @@ static void check_size(Search *search, const Word *word)
         !search->graph->regions.at[word->region].floating || !(address->kinds & VALUE_SYMBOLIC);
     Certainty certainty = placed && valueset_is_narrow(address) ? CERTAIN : POSSIBLE;
     if (width != 4 && word_is_local(word))
-        search_report(search, HAZARD_LOCAL_NARROW_ACCESS, certainty, word->item,
-                      "%s %s a whole long, because %s is on the chip", word_mnemonic(word),
-                      word_unit(word) == UNIT_STORE ? "overwrites" : "reads",
-                      address_text(search, address, "its address"));
+        findings_add(search->findings, HAZARD_LOCAL_NARROW_ACCESS, certainty, word->item,
+                     "%s %s a whole long, because %s is on the chip", word_mnemonic(word),
+                     word_unit(word) == UNIT_STORE ? "overwrites" : "reads",
+                     address_text(search, address, "its address"));
     if ((valueset_is_exact(address) ? address->low : address->ones) & (width - 1))
-        search_report(search, HAZARD_MISALIGNED_ACCESS, placed ? CERTAIN : POSSIBLE, word->item,
-                      "%s is not a multiple of %u", address_text(search, address, "the address"),
-                      width);
+        findings_add(search->findings, HAZARD_MISALIGNED_ACCESS, placed ? CERTAIN : POSSIBLE,
+                     word->item, "%s is not a multiple of %u",
+                     address_text(search, address, "the address"), width);
 }
 
 static void check_control(Search *search, const Word *word)
@@ -144,27 +149,27 @@ static void check_control(Search *search, const Word *word)
     const ChipMap *other = &chip_maps[other_chip(word_chip(search, word))];
     const ValueSet *address = &word->footprint.address;
     if (word_accesses(word, UNIT_STORE, CONTROL_FLAGS) && word_d(search, word)->ones & FLAGS_DMAEN)
-        search_report(search, HAZARD_DMAEN, CERTAIN, word->item, "this sets DMAEN, which %s",
-                      word_chip(search, word) == CHIP_DSP ? "hangs the DSP"
-                                                          : "disturbs the display");
+        findings_add(
+            search->findings, HAZARD_DMAEN, CERTAIN, word->item, "this sets DMAEN, which %s",
+            word_chip(search, word) == CHIP_DSP ? "hangs the DSP" : "disturbs the display");
     if (word_accesses(word, UNIT_LOAD, CONTROL_PC))
-        search_report(search, HAZARD_CONTROL_REGISTERS, CERTAIN, word->item,
-                      "a processor cannot load its own PC register")
-            ->fix = "use move pc";
+        findings_add(search->findings, HAZARD_CONTROL_REGISTERS, CERTAIN, word->item,
+                     "a processor cannot load its own PC register")
+            ->diagnostic.fix = "use move pc";
     if (word_unit(word) == UNIT_STORE && valueset_is_exact(address) &&
         word_d(search, word)->zeros & CTRL_GO &&
         (address->low & ADDRESS_MASK) == other->control + CONTROL_CTRL)
-        search_report(search, HAZARD_CONTROL_REGISTERS, CERTAIN, word->item,
-                      "this clears the GO bit of the %s, which only it may do", other->name)
-            ->fix = "signal it to stop itself";
+        findings_add(search->findings, HAZARD_CONTROL_REGISTERS, CERTAIN, word->item,
+                     "this clears the GO bit of the %s, which only it may do", other->name)
+            ->diagnostic.fix = "signal it to stop itself";
 }
 
 void search_operands(Search *search, const Word *word)
 {
     if (word->insn.op == RISC_DIV && valueset_is_constant(word_s(search, word)) &&
         !word_s(search, word)->low)
-        search_report(search, HAZARD_ZERO_DIVISOR, CERTAIN, word->item, "the divisor, %s, is 0",
-                      search_register(search, word, word->insn.src));
+        findings_add(search->findings, HAZARD_ZERO_DIVISOR, CERTAIN, word->item,
+                     "the divisor, %s, is 0", search_register(search, word, word->insn.src));
     if (!risc_is_access(word->insn))
         return;
     check_size(search, word);

@@ -25,7 +25,7 @@ static void report_overwrite(Search *search, const Ahead *ahead, const Word *wor
     const Word *source = ahead->source;
     bool unknown =
         word_may_load_externally(source) && !word_is_external(source) && certainty != CERTAIN;
-    Hazard *hazard =
+    Finding *hazard =
         walk_report(search, ahead, word, HAZARD_WAW_PENDING, certainty,
                     arena_printf(search->arena, "an earlier %s %s overwrite %s after this %s%s",
                                  word_mnemonic(source),
@@ -33,7 +33,7 @@ static void report_overwrite(Search *search, const Ahead *ahead, const Word *wor
                                  written_name(search, ahead, word), word_mnemonic(word),
                                  unknown ? ", if it is external" : ""));
     if (unknown)
-        hazard->fix = arena_printf(
+        hazard->diagnostic.fix = arena_printf(
             search->arena, "read the register first, or promise `; jagas: local %s` at the load",
             search_register(search, source, risc_base(source->insn)));
 }

@@ -37,7 +37,7 @@ typedef struct Search {
     Arena *arena;
     const Graph *graph;
     const Program *program;
-    Hazards hazards;
+    Findings *findings;
     Context *contexts;                    /* for each word */
     HazardClasses *classes, all_classes;  /* for each word, and their union */
     const Word *handler_load[CHIP_COUNT]; /* a handler's load that may be external, or NULL */
@@ -46,16 +46,6 @@ typedef struct Search {
     Entered *visits; /* for each block */
     uint32_t walk;
 } Search;
-
-/* Adds a hazard. The result is valid until the next one. */
-Hazard *search_report(Search *search, HazardId id, Certainty certainty, uint32_t item,
-                      const char *format, ...) PRINTF_LIKE(5, 6);
-
-static inline void hazard_relate(Hazard *hazard, uint32_t item, const char *message)
-{
-    hazard->related = item;
-    hazard->related_message = message;
-}
 
 /* A bit of a RegSet, by the name that the instruction gives it. */
 const char *search_register(const Search *search, const Word *word, unsigned reg);
@@ -204,8 +194,8 @@ typedef bool VisitAhead(Search *search, Ahead *ahead, const Word *word);
 void walk_ahead(Search *search, Place from, const Watch *watch, VisitAhead *visit);
 
 /* Adds a hazard that the source begins and `word` completes. It is no surer than its path. */
-Hazard *walk_report(Search *search, const Ahead *ahead, const Word *word, HazardId id,
-                    Certainty certainty, const char *message);
+Finding *walk_report(Search *search, const Ahead *ahead, const Word *word, HazardId id,
+                     Certainty certainty, const char *message);
 
 /* One path back from an instruction. */
 typedef struct Behind {

@@ -25,20 +25,20 @@ void step_locally(Watch *watch, const Word *word, bool taken, Issue *issue)
         watch_switch_bank(watch);
 }
 
-Hazard *walk_report(Search *search, const Ahead *ahead, const Word *word, HazardId id,
-                    Certainty certainty, const char *message)
+Finding *walk_report(Search *search, const Ahead *ahead, const Word *word, HazardId id,
+                     Certainty certainty, const char *message)
 {
     if (ahead->guessed)
         certainty = UNCONFIRMED;
     else if (certainty == CERTAIN && ahead->doubtful)
         certainty = POSSIBLE;
     const char *mnemonic = word_mnemonic(ahead->source);
-    Hazard *hazard = search_report(search, id, certainty, word->item, "%s", message);
-    hazard_relate(hazard, ahead->source->item,
-                  ahead->distance
-                      ? arena_printf(search->arena, "the %s, with %u instruction%s between",
-                                     mnemonic, ahead->distance, ahead->distance == 1 ? "" : "s")
-                      : arena_printf(search->arena, "the %s just before", mnemonic));
+    Finding *hazard = findings_add(search->findings, id, certainty, word->item, "%s", message);
+    findings_relate(search->findings, ahead->source->item,
+                    ahead->distance
+                        ? arena_printf(search->arena, "the %s, with %u instruction%s between",
+                                       mnemonic, ahead->distance, ahead->distance == 1 ? "" : "s")
+                        : arena_printf(search->arena, "the %s just before", mnemonic));
     return hazard;
 }
 

@@ -1,5 +1,6 @@
 /* --lint, --timeline and --explain. */
 
+#include "base/system.h"
 #include "driver/commands.h"
 #include "explain/explain.h"
 #include "html/page.h"
@@ -10,7 +11,7 @@ int command_explain(Driver *driver)
 {
     const char *id = driver->options.explain;
     Text text = {driver->out, driver->colour};
-    if (text_same_word(id, "list"))
+    if (text_equal_folded(id, "list"))
         explain_list(driver->arena, &text);
     else if (!explain_word(driver->arena, &text, id))
         return driver_usage_error(driver, "nothing is called '%s'; try --explain list", id);
@@ -62,8 +63,8 @@ static Findings collect_findings(const Driver *driver, const LintReport *report)
 {
     Retry retry = {driver, arena_scratch(driver->arena)};
     Trial trial = {report->optimized, optimize_under, &retry};
-    Findings findings = findings_collect_with(driver->arena, report->cycles,
-                                              report->optimized && !driver->binary ? &trial : NULL);
+    Findings findings = findings_collect(driver->arena, report->cycles,
+                                         report->optimized && !driver->binary ? &trial : NULL);
     arena_free(&retry.scratch);
     return findings;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/system.h"
 #include "isa/devices.h"
 
 enum { ADDRESS_SPACE = ADDRESS_MASK + 1, TRACED_MAX_CYCLES = 1000000 };
@@ -183,7 +184,7 @@ static void apply_setting(Setup *setup, const char *setting)
     Machine *machine = setup->machine;
     const char *name = split_at(setup->driver->arena, &setting, '=');
     uint32_t value = evaluate(setup, "set", setting), reg = 0;
-    if (text_same_word(name, "flags"))
+    if (text_equal_folded(name, "flags"))
         machine->flags = value & (FLAG_ALL | FLAGS_REGPAGE | chip_maps[machine->chip].enables);
     else if (find_register(setup, name, &reg))
         machine_set_register(machine, reg, value);

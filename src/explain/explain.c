@@ -3,8 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/system.h"
 #include "edit/rules.h"
-#include "lint/findings.h"
+#include "hazard/catalogue.h"
+#include "ir/word.h"
+#include "timing/stalls.h"
 
 typedef struct Kind {
     const char *name, *heading;
@@ -29,18 +32,7 @@ typedef struct Entry {
 
 typedef VEC(Entry) Entries;
 
-static const Entry stalls[] = {
-#define STALL(id, name, letter, summary, cause, example, fix, evidence)                            \
-    {&stall, {name, fix, cause, example, evidence}},
-#include "stalls.def"
-#undef STALL
-};
-
 static const Entry others[] = {
-#define FINDING(id, name, fix, cause, example, evidence)                                           \
-    {&fault, {name, fix, cause, example, evidence}},
-#include "faults.def"
-#undef FINDING
 #define WAIT(id, why, remedy) {&remnant, {.name = (id), .cause = (why), .fix = (remedy)}},
 #include "waits.def"
 #undef WAIT
@@ -56,11 +48,11 @@ static const Entry others[] = {
 static Entries all_entries(Arena *arena)
 {
     Entries all = {0};
-    for (size_t i = 0; i < COUNT_OF(stalls); i++)
-        VEC_PUSH(arena, all, stalls[i]);
-    for (unsigned id = 0; id < FINDING_COUNT; id++)
+    for (const StallWords *row = stall_words; row < stall_words + STALL_CAUSE_COUNT; row++)
         VEC_PUSH(arena, all,
-                 (Entry){id < HAZARD_ID_COUNT ? &hazard : &advice, *finding_words((FindingId)id)});
+                 (Entry){&stall, {row->name, row->fix, row->cause, row->example, row->evidence}});
+    for (FindingId id = 0; id < FIRST_FAULT; id++)
+        VEC_PUSH(arena, all, (Entry){id <= LAST_HAZARD ? &hazard : &advice, hazard_catalogue[id]});
     for (const HeldText *held = &held_texts[HELD_NONE + 1]; held < held_texts + HELD_COUNT; held++)
         VEC_PUSH(arena, all,
                  (Entry){&hold, {.name = held->name, .cause = held->reason, .fix = held->remedy}});
@@ -68,6 +60,8 @@ static Entries all_entries(Arena *arena)
         if (!id || strcmp(rule_name(id), rule_name(id - 1)) != 0)
             VEC_PUSH(arena, all,
                      (Entry){&rewrite, {.name = rule_name(id), .cause = rule_reason(id)}});
+    for (FindingId id = FIRST_FAULT; id < FINDING_COUNT; id++)
+        VEC_PUSH(arena, all, (Entry){&fault, hazard_catalogue[id]});
     for (size_t i = 0; i < COUNT_OF(others); i++)
         VEC_PUSH(arena, all, others[i]);
     return all;
@@ -119,7 +113,7 @@ bool explain_word(Arena *arena, const Text *text, const char *name)
     Entries all = all_entries(arena);
     bool found = false;
     VEC_EACH(const Entry, entry, all) {
-        if (!text_same_word(name, entry->words.name))
+        if (!text_equal_folded(name, entry->words.name))
             continue;
         if (found)
             fputc('\n', text->out);
@@ -147,8 +141,7 @@ void explain_list(Arena *arena, const Text *text)
 bool explain_is_diagnostic(const char *name)
 {
     for (const Entry *entry = others; entry < others + COUNT_OF(others); entry++)
-        if ((entry->kind == &fault || entry->kind == &message) &&
-            text_same_word(name, entry->words.name))
+        if (entry->kind == &message && text_equal_folded(name, entry->words.name))
             return true;
     return finding_named(name) != FINDING_COUNT;
 }

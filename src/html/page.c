@@ -16,25 +16,18 @@ typedef struct Page {
     int first_side; /* AFTER where there is only one */
     Remarks remarks;
     Findings findings;
+    bool of_run; /* those are the diagnostics of a run, in the catalogue or not */
 } Page;
 
 static void put_causes(Json *json)
 {
-    static const struct {
-        char letter;
-        const char *fix;
-    } causes[] = {
-#define STALL(id, name, letter, summary, cause, example, fix, evidence) {letter, fix},
-#include "stalls.def"
-#undef STALL
-    };
     json_begin_array(json, "causes");
-    for (StallCause cause = 0; cause < STALL_CAUSE_COUNT; cause++) {
+    for (const StallWords *cause = stall_words; cause < stall_words + STALL_CAUSE_COUNT; cause++) {
         json_begin_object(json, NULL);
-        json_string(json, "name", stall_name(cause));
-        json_bytes(json, "letter", &causes[cause].letter, 1);
-        json_string(json, "summary", stall_summary(cause));
-        json_string(json, "fix", causes[cause].fix);
+        json_string(json, "name", cause->name);
+        json_bytes(json, "letter", &cause->letter, 1);
+        json_string(json, "summary", cause->summary);
+        json_string(json, "fix", cause->fix);
         json_end_object(json);
     }
     json_end_array(json);
@@ -317,14 +310,16 @@ static void put_finding(Page *page, const Finding *finding)
 {
     Json *json = &page->json;
     const Diagnostic *diagnostic = &finding->diagnostic;
-    FindingId known = finding_named(diagnostic->id);
+    bool explained = finding->id < FIRST_FAULT;
+    bool is_advice = page->of_run ? diagnostic->severity == SEVERITY_NOTE
+                                  : finding_kind(finding->id) == KIND_ADVICE;
     json_begin_object(json, NULL);
     put_mention(page, finding_row(page, finding->item), &diagnostic->where);
     json_string(json, "kind",
                 diagnostic->severity == SEVERITY_ERROR ? "error"
-                : finding->kind == KIND_ADVICE         ? "advice"
-                : known == FINDING_COUNT               ? "warning"
                 : finding->certainty == UNCONFIRMED    ? "unconfirmed"
+                : is_advice                            ? "advice"
+                : !explained                           ? "warning"
                                                        : "hazard");
     json_string(json, "text", diagnostic->message);
     json_string(json, "id", diagnostic->id);
@@ -333,9 +328,9 @@ static void put_finding(Page *page, const Finding *finding)
     if (diagnostic->related.file)
         put_others(page, (uint32_t[]){finding_row(page, finding->related)}, 1,
                    &diagnostic->related);
-    if (known != FINDING_COUNT) {
-        put_text(json, "cause", finding_words(known)->cause);
-        put_text(json, "evidence", finding_words(known)->evidence);
+    if (explained) {
+        put_text(json, "cause", hazard_catalogue[finding->id].cause);
+        put_text(json, "evidence", hazard_catalogue[finding->id].evidence);
     }
     json_end_object(json);
 }
@@ -465,7 +460,7 @@ Bytes page_findings(Arena *arena, const char *name, const LintReport *report, co
     Findings findings = report->findings;
     unsigned found = 0, unconfirmed = 0;
     VEC_EACH(const Finding, finding, findings)
-        if (finding->kind == KIND_HAZARD)
+        if (finding_kind(finding->id) == KIND_HAZARD)
             *(finding->certainty == UNCONFIRMED ? &unconfirmed : &found) += 1;
     page.title =
         arena_printf(arena, "%s: %u hazard%s%s", name, found, text_plural(found),
@@ -487,15 +482,15 @@ Bytes page_profile(Arena *arena, const char *name, const Cycles *cycles, const P
                    const Profile *profile, const Diagnostics *diagnostics)
 {
     Page page = one_sided(arena, cycles, plan, profile);
+    page.of_run = true;
     page.title = arena_printf(arena, "%s: profile of a run%s", name,
                               diagnostics->errors ? " that failed" : "");
     VEC_EACH(const Diagnostic, diagnostic, diagnostics->list)
-        VEC_PUSH(
-            arena, page.findings,
-            (Finding){.kind = diagnostic->severity == SEVERITY_NOTE ? KIND_ADVICE : KIND_HAZARD,
-                      .certainty = CERTAIN,
-                      .item = item_at(cycles, &diagnostic->where),
-                      .related = item_at(cycles, &diagnostic->related),
-                      .diagnostic = *diagnostic});
+        VEC_PUSH(arena, page.findings,
+                 (Finding){.id = finding_named(diagnostic->id),
+                           .certainty = CERTAIN,
+                           .item = item_at(cycles, &diagnostic->where),
+                           .related = item_at(cycles, &diagnostic->related),
+                           .diagnostic = *diagnostic});
     return assemble_page(&page);
 }

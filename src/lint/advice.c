@@ -97,9 +97,9 @@ static void advise_normi(Lint *lint, const TimedLoop *loop)
     if (tests_low_bit && !(risc_reads(test->insn) & leftwards))
         return;
     uint32_t gain = (uint32_t)loop->cycles * NORMI_TYPICAL_BITS - NORMI_CYCLES;
-    lint_report(lint, FINDING_USE_NORMI, POSSIBLE, loop->head,
-                "this loop seeks a bit at %u cycles a step; normi would save about %u",
-                (unsigned)loop->cycles, (unsigned)gain)
+    findings_add(&lint->findings, FINDING_USE_NORMI, POSSIBLE, loop->head,
+                 "this loop seeks a bit at %u cycles a step; normi would save about %u",
+                 (unsigned)loop->cycles, (unsigned)gain)
         ->gain = gain;
 }
 
@@ -166,13 +166,13 @@ static void advise_invariants(Lint *lint, const TimedLoop *loop, const Loop *sha
     if (found.best_gain < 2 || found.gain < WORTHWHILE_CYCLES ||
         found.gain * WORTHWHILE_SHARE < loop->cycles)
         return;
-    Finding *finding = lint_report(
-        lint, FINDING_LOOP_INVARIANT, POSSIBLE, found.best,
+    Finding *finding = findings_add(
+        &lint->findings, FINDING_LOOP_INVARIANT, POSSIBLE, found.best,
         "this value never changes in this loop; hoisting %s would save about %u of %u cycles",
         found.gain > found.best_gain ? "it and others" : "it", found.gain, (unsigned)loop->cycles);
     finding->gain = found.gain;
     if (found.best != loop->head)
-        lint_relate(lint, finding, loop->head, "the loop starts here");
+        findings_relate(&lint->findings, loop->head, "the loop starts here");
 }
 
 /* The bytes from a block of a loop up to the first jump and its slot, or 0 if they are too many. */
@@ -206,12 +206,12 @@ static void advise_duplication(Lint *lint, uint32_t loop, uint32_t index)
         gain * WORTHWHILE_SHARE < lint->cycles->loops.at[loop].cycles)
         return;
     Finding *finding =
-        lint_report(lint, FINDING_DUPLICATE_TAIL, POSSIBLE, graph_item(graph, jump),
-                    "a copy of the %u bytes at its target would save this jump's %u cycles",
-                    (unsigned)bytes, (unsigned)gain);
+        findings_add(&lint->findings, FINDING_DUPLICATE_TAIL, POSSIBLE, graph_item(graph, jump),
+                     "a copy of the %u bytes at its target would save this jump's %u cycles",
+                     (unsigned)bytes, (unsigned)gain);
     finding->gain = gain;
-    lint_relate(lint, finding, graph_word(graph, graph_block(graph, edge->to)->label)->item,
-                "the target");
+    findings_relate(&lint->findings, graph_word(graph, graph_block(graph, edge->to)->label)->item,
+                    "the target");
 }
 
 static const char *base_name(const Lint *lint, const Insn *access)
@@ -273,8 +273,8 @@ static void advise_quotient(Lint *lint, const TimedInsn *timed, const Stall *sta
     if (!wait.load)
         return;
     gain = gain < stall->cycles ? gain : stall->cycles;
-    Finding *finding = lint_report(
-        lint, FINDING_EARLY_QUOTIENT, POSSIBLE, timed->item,
+    Finding *finding = findings_add(
+        &lint->findings, FINDING_EARLY_QUOTIENT, POSSIBLE, timed->item,
         "this waits %u cycles for a quotient; a hint would let %u be filled", stall->cycles, gain);
     const char *base = base_name(lint, wait.load), *other = base_name(lint, wait.passed);
     finding->gain = gain;
@@ -283,7 +283,7 @@ static void advise_quotient(Lint *lint, const TimedInsn *timed, const Stall *sta
         wait.passed->traits & INSN_STORE
             ? arena_printf(lint->arena, ", and `noalias %s,%s`", other, base)
             : "");
-    lint_relate(lint, finding, graph_item(graph, wait.load), "this load could run meanwhile");
+    findings_relate(&lint->findings, graph_item(graph, wait.load), "this load could run meanwhile");
 }
 
 static bool host_is(const HostInsn *insn, const char *prefix)
@@ -330,9 +330,9 @@ static void advise_polling(Lint *lint, uint32_t branch)
     if (!polled)
         return;
     uint32_t gain = POLLING_DELAY;
-    Finding *finding = lint_report(lint, FINDING_HOST_POLLING, POSSIBLE, NO_INDEX,
-                                   "polling the %s costs it about %u cycles on each external load",
-                                   host_chip(polled, false)->name, (unsigned)gain);
+    Finding *finding = findings_add(&lint->findings, FINDING_HOST_POLLING, POSSIBLE, NO_INDEX,
+                                    "polling the %s costs it about %u cycles on each external load",
+                                    host_chip(polled, false)->name, (unsigned)gain);
     finding->gain = gain;
     finding->diagnostic.where = host[head].where;
 }

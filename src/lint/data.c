@@ -208,7 +208,7 @@ static void put_diagnostic(Json *json, const Diagnostic *diagnostic, const Findi
         json_string(json, "fix", diagnostic->fix);
     if (finding && finding->certainty == UNCONFIRMED)
         json_bool(json, "unconfirmed", true);
-    if (finding && finding->kind == KIND_ADVICE)
+    if (finding && finding_kind(finding->id) == KIND_ADVICE)
         json_integer(json, "gain", finding->gain);
     if (diagnostic->related.file) {
         json_begin_object(json, "related");

@@ -33,7 +33,7 @@ static bool has_room(Shown *shown, const Finding *finding)
  * one item lie together. */
 static bool is_outranked(const Findings *findings, const Finding *finding)
 {
-    if (finding->kind != KIND_HAZARD || finding->related == NO_INDEX)
+    if (finding_kind(finding->id) != KIND_HAZARD || finding->related == NO_INDEX)
         return false;
     const Finding *other = finding;
     while (other > findings->at && other[-1].item == finding->item)
@@ -62,7 +62,7 @@ static int compare_ranked(const void *left, const void *right)
 
 static Ranked rank_finding(const LintReport *report, const Finding *finding)
 {
-    if (finding->kind != KIND_ADVICE)
+    if (finding_kind(finding->id) != KIND_ADVICE)
         return (Ranked){finding, -1};
     double runs = finding->item == NO_INDEX ? 1
                   : report->profile         ? (double)report_measured(report, finding->item)->runs
@@ -74,7 +74,7 @@ static void report_hidden(Diagnostics *diagnostics, const Shown *kinds)
 {
     for (unsigned id = 0; id < FINDING_COUNT; id++)
         if (kinds[id].hidden)
-            diag_report(diagnostics, SEVERITY_NOTE, finding_words(id)->name, NULL,
+            diag_report(diagnostics, SEVERITY_NOTE, hazard_catalogue[id].name, NULL,
                         "%u %s; --all-hazards shows %s", kinds[id].hidden,
                         kinds[id].count ? "more of this kind" : "of this kind, at the places above",
                         kinds[id].hidden == 1 ? "it" : "them");
@@ -93,7 +93,7 @@ void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool al
     VEC_EACH(const Ranked, entry, ranked) {
         const Finding *finding = entry->finding;
         Shown *shown = &kinds[finding->id];
-        if (!all && finding->kind != KIND_BUDGET &&
+        if (!all && finding_kind(finding->id) != KIND_BUDGET &&
             (is_outranked(&report->findings, finding) || !has_room(shown, finding))) {
             shown->hidden++;
             continue;

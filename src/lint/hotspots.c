@@ -18,15 +18,11 @@ const ProfileCounts *report_measured(const LintReport *report, uint32_t item)
 
 static StallCause chief_cause(const TimedInsn *insns, uint32_t count)
 {
-    uint32_t sums[STALL_CAUSE_COUNT] = {0};
-    StallCause chief = 0;
+    uint64_t sums[STALL_CAUSE_COUNT] = {0};
     for (uint32_t i = 0; i < count; i++)
         for (unsigned k = 0; k < insns[i].count; k++)
             sums[insns[i].stalls[k].cause] += insns[i].stalls[k].cycles;
-    for (unsigned cause = 1; cause < STALL_CAUSE_COUNT; cause++)
-        if (sums[cause] > sums[chief])
-            chief = (StallCause)cause;
-    return chief;
+    return stall_main_cause(sums);
 }
 
 static int compare_hotspots(const void *left, const void *right)

@@ -12,12 +12,6 @@ typedef struct Lint {
     Findings findings;
 } Lint;
 
-/* Adds a finding on an item. The result is valid until the next one. */
-Finding *lint_report(Lint *lint, FindingId id, Certainty certainty, uint32_t item,
-                     const char *format, ...) PRINTF_LIKE(5, 6);
-/* Points it at a second item. */
-void lint_relate(const Lint *lint, Finding *finding, uint32_t item, const char *message);
-
 void lint_advise(Lint *lint);                               /* advice.c */
 void lint_suggest_promises(Lint *lint, const Trial *trial); /* promises.c */
 

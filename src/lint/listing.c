@@ -68,7 +68,7 @@ static const char *cause_words(Listing *listing, const TimedInsn *timed, const S
         stall->leftover ? " (the word left in decode waits)" : "");
 }
 
-static const char *stall_words(Listing *listing, const TimedInsn *timed, const Stall *stall)
+static const char *timed_cause_words(Listing *listing, const TimedInsn *timed, const Stall *stall)
 {
     bool on_bus = stall->cause == STALL_EXTERNAL_LOAD || stall->cause == STALL_BUS_BUSY ||
                   (stall->cause == STALL_FETCH && timed->estimate & ESTIMATE_FETCH);
@@ -94,7 +94,8 @@ static void print_causes(Listing *listing, const TimedInsn *timed)
     listing->explained = timed + run;
     for (const Stall *stall = timed->stalls; stall < timed->stalls + timed->count; stall++) {
         /* The line itself has the cycles of a sole cause. */
-        const char *words = (timed->count > 1 ? stall_words : cause_words)(listing, timed, stall);
+        const char *words =
+            (timed->count > 1 ? timed_cause_words : cause_words)(listing, timed, stall);
         if (run > 1)
             words = arena_printf(&listing->scratch, "%s; likewise the next %u", words,
                                  (unsigned)run - 1);
@@ -114,7 +115,7 @@ static void print_stalls(Listing *listing, const TimedInsn *timed)
         if (steady->stalls[i].cause != STALL_JUMP && !has_stall(timed, &steady->stalls[i]))
             print_note(listing, PAINT_STALL,
                        arena_printf(&listing->scratch, "looping, %s",
-                                    stall_words(listing, steady, &steady->stalls[i])));
+                                    timed_cause_words(listing, steady, &steady->stalls[i])));
     if (steady && timed->stalled && !steady->stalled)
         print_note(listing, PAINT_DIM, "looping, no stall");
 }
@@ -143,7 +144,7 @@ static void print_jump(Listing *listing, const TimedJump *jump)
                 words = arena_printf(arena, "taken, %s waits 1 fetch: unaligned target", place);
             else
                 words = arena_printf(arena, "taken, %s waits %s", place,
-                                     stall_words(listing, timed, stall));
+                                     timed_cause_words(listing, timed, stall));
             print_note(listing, PAINT_STALL, words);
         }
     }

@@ -169,10 +169,10 @@ static void report(Lint *lint, const Candidate *candidate)
     if (!promises.count)
         return;
     const TimedLoop *loop = &lint->cycles->loops.at[candidate->loop];
-    Finding *finding = lint_report(lint, FINDING_PROMISE, POSSIBLE, loop->head,
-                                   "a promise would let --opt bring loop %s from %s to %s cycles",
-                                   loop->title, text_number(lint->arena, candidate->before),
-                                   text_number(lint->arena, candidate->after));
+    Finding *finding = findings_add(&lint->findings, FINDING_PROMISE, POSSIBLE, loop->head,
+                                    "a promise would let --opt bring loop %s from %s to %s cycles",
+                                    loop->title, text_number(lint->arena, candidate->before),
+                                    text_number(lint->arena, candidate->after));
     finding->gain = (uint32_t)(candidate->before - candidate->after);
     const char *fix = "if true, say before the loop:";
     VEC_EACH(const char *, promise, promises)

@@ -57,7 +57,8 @@ static void print_hazards(const LintReport *report, const Text *text)
     const Finding *worst = NULL;
     VEC_EACH(const Finding, finding, report->findings) {
         bool warns = finding->diagnostic.severity != SEVERITY_NOTE;
-        if (finding->kind != KIND_HAZARD || (!warns && finding->certainty != UNCONFIRMED))
+        if (finding_kind(finding->id) != KIND_HAZARD ||
+            (!warns && finding->certainty != UNCONFIRMED))
             continue;
         counts[finding->certainty]++;
         if (warns && (!worst || finding->certainty > worst->certainty))
@@ -79,7 +80,7 @@ static void print_advice(const LintReport *report, const Text *text)
 {
     unsigned count = 0;
     VEC_EACH(const Finding, finding, report->findings)
-        count += finding->kind == KIND_ADVICE;
+        count += finding_kind(finding->id) == KIND_ADVICE;
     if (count)
         print_row(text, "advice",
                   arena_printf(report->arena, "%u note%s, at the end", count, text_plural(count)));

@@ -11,12 +11,6 @@ enum {
     TICK = 10
 };
 
-static const char letters[STALL_CAUSE_COUNT] = {
-#define STALL(id, name, letter, ...) letter,
-#include "stalls.def"
-#undef STALL
-};
-
 static void print_ruler(const Text *text, uint32_t start)
 {
     text_begin_paint(text, PAINT_DIM);
@@ -54,7 +48,8 @@ static void print_row(const LintReport *report, const Text *text, const TimedIns
     text_end_paint(text);
     text_begin_paint(text, PAINT_STALL);
     for (unsigned i = 0; i < timed->count; i++)
-        print_bar(text, letters[timed->stalls[i].cause], timed->stalls[i].cycles, &column);
+        print_bar(text, stall_words[timed->stalls[i].cause].letter, timed->stalls[i].cycles,
+                  &column);
     text_end_paint(text);
     print_bar(text, '#', 1, &column);
     print_bar(text, '=', timed->work - 1U, &column);
@@ -122,8 +117,7 @@ void report_timeline(const LintReport *report, const Text *text)
     for (unsigned cause = 0; cause < STALL_CAUSE_COUNT; cause++) {
         if (!(causes >> cause & 1))
             continue;
-        text_paint(text, PAINT_STALL, "  %c", letters[cause]);
-        fprintf(text->out, "  %s: %s\n", stall_name((StallCause)cause),
-                stall_summary((StallCause)cause));
+        text_paint(text, PAINT_STALL, "  %c", stall_words[cause].letter);
+        fprintf(text->out, "  %s: %s\n", stall_words[cause].name, stall_words[cause].summary);
     }
 }

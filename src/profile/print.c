@@ -174,7 +174,7 @@ static void print_wait(const ProfilePrinter *printer, const ProfileCounts *count
     if (polls || counts->stalled)
         text_paint(printer->text, PAINT_STALL, "%8" PRIu64 " %-13s",
                    polls ? counts->spent[SPENT_BLITTER] : counts->stalled,
-                   polls ? "blitter" : stall_name(profile_main_cause(counts)));
+                   polls ? "blitter" : stall_name(stall_main_cause(counts->stalls)));
     else
         fprintf(printer->text->out, "%22s", "");
 }

@@ -246,12 +246,3 @@ ProfileCounts *profile_sums(Arena *arena, const Profile *profile, const Scopes *
     }
     return sums;
 }
-
-StallCause profile_main_cause(const ProfileCounts *counts)
-{
-    unsigned most = 0;
-    for (unsigned cause = 1; cause < STALL_CAUSE_COUNT; cause++)
-        if (counts->stalls[cause] > counts->stalls[most])
-            most = cause;
-    return (StallCause)most;
-}

@@ -71,7 +71,4 @@ void profile_count_blits(Profile *profile, const SimStep *starter, uint64_t blit
 /* The sums for each of the outline's routines or loops. A loop has those inside it too. */
 ProfileCounts *profile_sums(Arena *arena, const Profile *profile, const Scopes *scopes);
 
-/* The commonest cause among some counts that have a stall. */
-StallCause profile_main_cause(const ProfileCounts *counts);
-
 #endif

@@ -63,19 +63,21 @@ static void put_dumps(const RunRecord *run)
     json_end_array(json);
 }
 
-static void put_findings(const RunRecord *run, bool hazards)
+static void put_findings(const RunRecord *run, const char *key, FindingKind kind)
 {
     Json *json = run->json;
+    json_begin_array(json, key);
     VEC_EACH(const SimFinding, finding, run->result.findings.list) {
-        if (sim_is_hazard(finding->id) != hazards)
+        if (finding_kind(finding->id) != kind)
             continue;
         json_begin_object(json, NULL);
-        json_string(json, "id", sim_explanation(finding->id)->name);
+        json_string(json, "id", hazard_catalogue[finding->id].name);
         json_integer(json, "cycle", (int64_t)finding->cycle);
         put_line(json, run->spelled, finding->item);
         json_string(json, "message", finding->message);
         json_end_object(json);
     }
+    json_end_array(json);
 }
 
 static void put_blitter(const RunRecord *run)
@@ -139,7 +141,7 @@ static void put_difference(Json *json, const Compared *compared)
     json_string(json, "kind", kinds[result->kind]);
     json_integer(json, "trial", result->trials - 1);
     if (result->kind == DIFFERENCE_HAZARD)
-        json_string(json, "id", sim_explanation(result->index)->name);
+        json_string(json, "id", hazard_catalogue[result->index].name);
     else if (result->kind == DIFFERENCE_STORE || result->kind == DIFFERENCE_REGISTER)
         json_integer(json, "index", result->index);
     put_witness(json, "before", compared, VERSION_OLD);
@@ -186,12 +188,8 @@ void run_write(const RunRecord *run)
     json_end_array(json);
     json_integer(json, "flags", machine->flags & FLAG_ALL);
     json_integer(json, "bank", machine_bank(machine));
-    json_begin_array(json, "hazards");
-    put_findings(run, true);
-    json_end_array(json);
-    json_begin_array(json, "faults");
-    put_findings(run, false);
-    json_end_array(json);
+    put_findings(run, "hazards", KIND_HAZARD);
+    put_findings(run, "faults", KIND_FAULT);
     put_blitter(run);
     if (run->watches.count)
         put_watches(run);

@@ -3,20 +3,13 @@
 
 #include <inttypes.h>
 
+#include "detect/finding.h"
+
 enum { MOST_SHOWN = 20 };
 
 static Location place_of(const Program *program, uint32_t item)
 {
     return item == NO_INDEX ? (Location){0} : program->items.at[item].where;
-}
-
-static bool is_allowed(const Program *program, const SimFinding *finding)
-{
-    VEC_EACH(const Hint, hint, program->hints)
-        if (hint->kind == HINT_ALLOW && (hint->whole_file || hint->item == finding->item) &&
-            text_same_word(hint->id, sim_explanation(finding->id)->name))
-            return true;
-    return false;
 }
 
 static Severity severity_of(unsigned id, bool limited)
@@ -30,21 +23,22 @@ static void report_finding(const RunRecord *run, const SimFinding *finding, Seve
                            Diagnostics *diagnostics)
 {
     const Program *program = run->machine->locator.program;
-    const Explanation *explanation = sim_explanation(finding->id);
+    const Explanation *explanation = &hazard_catalogue[finding->id];
     const char *outside = finding->item == NO_INDEX
                               ? arena_printf(run->arena, ", at $%06X", (unsigned)finding->address)
                               : "";
     diag_add(diagnostics,
-             &(Diagnostic){.id = explanation->name,
-                           .severity = severity,
-                           .possible = finding->possible,
-                           .where = place_of(program, finding->item),
-                           .message = arena_printf(run->arena, "%sat cycle %" PRIu64 "%s: %s",
-                                                   sim_is_hazard(finding->id) ? "hazard " : "",
-                                                   finding->cycle, outside, finding->message),
-                           .related = place_of(program, finding->other),
-                           .related_message = "the other instruction",
-                           .fix = explanation->fix});
+             &(Diagnostic){
+                 .id = explanation->name,
+                 .severity = severity,
+                 .possible = finding->possible,
+                 .where = place_of(program, finding->item),
+                 .message = arena_printf(run->arena, "%sat cycle %" PRIu64 "%s: %s",
+                                         finding_kind(finding->id) == KIND_HAZARD ? "hazard " : "",
+                                         finding->cycle, outside, finding->message),
+                 .related = place_of(program, finding->other),
+                 .related_message = "the other instruction",
+                 .fix = explanation->fix});
 }
 
 static void report_difference(const RunRecord *run, Diagnostics *diagnostics)
@@ -64,10 +58,11 @@ static void report_difference(const RunRecord *run, Diagnostics *diagnostics)
 
 void run_diagnose(const RunRecord *run, bool limited, Diagnostics *diagnostics)
 {
+    Allowed allowed = allowed_in(run->arena, run->machine->locator.program);
     unsigned count = 0;
     VEC_EACH(const SimFinding, finding, run->result.findings.list) {
         Severity severity = severity_of(finding->id, limited);
-        if (!is_allowed(run->machine->locator.program, finding) &&
+        if (!is_allowed(allowed, finding->id, finding->item) &&
             (severity == SEVERITY_ERROR || count++ < MOST_SHOWN))
             report_finding(run, finding, severity, diagnostics);
     }

@@ -39,7 +39,7 @@ const char *run_witness(Arena *arena, const Compared *compared, VersionId versio
     unsigned value = witness->value;
     if (result->kind == DIFFERENCE_HAZARD)
         return arena_printf(arena, "%s %s %s", name, witness->present ? "meets" : "never meets",
-                            sim_explanation(result->index)->name);
+                            hazard_catalogue[result->index].name);
     if (!witness->present)
         return arena_printf(arena, "%s %s%s", name, ending(witness->end),
                             result->kind == DIFFERENCE_STORE ? " without it" : "");

@@ -113,13 +113,13 @@ static void print_outcome(const RunRecord *run)
                              text_plural(result->interrupts));
     words = arena_printf(arena, "%s%" PRIu64 " cycle%s stalled", words, result->stalled,
                          text_plural(result->stalled));
-    ProfileCounts left = {0};
-    memcpy(left.stalls, result->stalls, sizeof left.stalls);
-    for (const char *separator = ":"; left.stalls[profile_main_cause(&left)]; separator = ",") {
-        StallCause cause = profile_main_cause(&left);
+    uint64_t left[STALL_CAUSE_COUNT];
+    memcpy(left, result->stalls, sizeof left);
+    for (const char *separator = ":"; left[stall_main_cause(left)]; separator = ",") {
+        StallCause cause = stall_main_cause(left);
         words = arena_printf(arena, "%s%s %s %" PRIu64, words, separator, stall_name(cause),
-                             left.stalls[cause]);
-        left.stalls[cause] = 0;
+                             left[cause]);
+        left[cause] = 0;
     }
     text_wrap(text, 2, 2, words);
 }

@@ -1,22 +1,10 @@
 #include "sim/findings.h"
 
-_Static_assert(SIM_FINDING_IDS <= 64, "a set of ids is one word");
-
 /* The places are as many as the words of the larger local RAM, so there each is its own class. */
 enum { PLACES = 4096, MOST_FINDINGS = 1000 };
 
-const Explanation fault_catalogue[FAULT_COUNT] = {
-#define FINDING(id, name, fix, cause, example, evidence) {name, fix, cause, example, evidence},
-#include "faults.def"
-#undef FINDING
-};
-
-const Explanation *sim_explanation(unsigned id)
-{
-    return sim_is_hazard(id) ? &hazard_catalogue[id] : &fault_catalogue[id - HAZARD_ID_COUNT];
-}
-
-void findings_add(Arena *arena, SimFindings *findings, SimFinding finding, const char *format, ...)
+void sim_findings_add(Arena *arena, SimFindings *findings, SimFinding finding, const char *format,
+                      ...)
 {
     uint64_t bit = (uint64_t)1 << finding.id;
     if (!findings->places)

@@ -7,28 +7,9 @@
 #include "base/arena.h"
 #include "hazard/catalogue.h"
 
-/* A finding's id is a HazardId, or one of these. */
-enum {
-    FAULT_BEFORE_FIRST = HAZARD_ID_COUNT - 1,
-#define FINDING(id, ...) FAULT_##id,
-#include "faults.def"
-#undef FINDING
-    SIM_FINDING_IDS,
-    FAULT_COUNT = SIM_FINDING_IDS - HAZARD_ID_COUNT
-};
-
-extern const Explanation fault_catalogue[FAULT_COUNT];
-
-const Explanation *sim_explanation(unsigned id);
-
-static inline bool sim_is_hazard(unsigned id)
-{
-    return id < HAZARD_ID_COUNT;
-}
-
 /* The first time that an instruction met it. */
 typedef struct SimFinding {
-    unsigned id;
+    FindingId id;
     uint64_t cycle;
     uint32_t address, item; /* of the instruction; the item is NO_INDEX outside the source */
     uint32_t other;         /* the item of the other instruction of a pair, or NO_INDEX */
@@ -43,7 +24,7 @@ typedef struct SimFindings {
 } SimFindings;
 
 /* Adds it with that message, unless its place has had its id or the list is full. */
-void findings_add(Arena *arena, SimFindings *findings, SimFinding finding, const char *format, ...)
-    PRINTF_LIKE(4, 5);
+void sim_findings_add(Arena *arena, SimFindings *findings, SimFinding finding, const char *format,
+                      ...) PRINTF_LIKE(4, 5);
 
 #endif

@@ -64,6 +64,6 @@ static inline SimFinding finding_at(const SimStep *step, unsigned id, uint32_t o
 
 /* The rest of the arguments are those of printf. */
 #define MONITOR_NOTE(monitor, finding, ...)                                                        \
-    findings_add((monitor)->machine->memory.arena, (monitor)->findings, finding, __VA_ARGS__)
+    sim_findings_add((monitor)->machine->memory.arena, (monitor)->findings, finding, __VA_ARGS__)
 
 #endif

@@ -1,7 +1,6 @@
 #include "term/text.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <string.h>
 
 void text_begin_paint(const Text *text, Paint paint)
@@ -148,11 +147,4 @@ const char *text_number(Arena *arena, double cycles)
 const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
-}
-
-bool text_same_word(const char *a, const char *b)
-{
-    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b))
-        a++, b++;
-    return !*a && !*b;
 }

@@ -51,7 +51,4 @@ const char *text_number(Arena *arena, double cycles);
 /* "" for 1, and otherwise "s". */
 const char *text_plural(uint64_t count);
 
-/* Whether they differ at most in letter case. */
-bool text_same_word(const char *a, const char *b);
-
 #endif

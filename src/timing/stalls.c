@@ -20,24 +20,19 @@ static const unsigned lasting_causes = BIT(STALL_DIVIDE) | BIT(STALL_DIVIDER_BUS
                                        BIT(STALL_EXTERNAL_LOAD) | BIT(STALL_BUS_BUSY) |
                                        BIT(STALL_LOAD_RESULT) | BIT(STALL_MEMORY_BUSY);
 
-const char *stall_name(StallCause cause)
-{
-    static const char *const names[] = {
-#define STALL(id, name, ...) name,
+const StallWords stall_words[STALL_CAUSE_COUNT] = {
+#define STALL(id, ...) {__VA_ARGS__},
 #include "stalls.def"
 #undef STALL
-    };
-    return names[cause];
-}
+};
 
-const char *stall_summary(StallCause cause)
+StallCause stall_main_cause(const uint64_t cycles[STALL_CAUSE_COUNT])
 {
-    static const char *const summaries[] = {
-#define STALL(id, name, letter, summary, ...) summary,
-#include "stalls.def"
-#undef STALL
-    };
-    return summaries[cause];
+    StallCause most = 0;
+    for (StallCause cause = 1; cause < STALL_CAUSE_COUNT; cause++)
+        if (cycles[cause] > cycles[most])
+            most = cause;
+    return most;
 }
 
 static unsigned blame(Watch *watch, StallCause cause, uint32_t culprit, uint8_t tag, bool leftover)

@@ -12,10 +12,23 @@ typedef enum {
     STALL_CAUSE_COUNT
 } StallCause;
 
-/* Its id in reports, such as "alu-result". */
-const char *stall_name(StallCause cause);
-/* What an instruction with that stall does or is: "reads a quotient that is not ready". */
-const char *stall_summary(StallCause cause);
+/* A row of rules/stalls.def. */
+typedef struct StallWords {
+    const char *name; /* its id in reports, such as "alu-result" */
+    char letter;
+    const char *summary; /* what the instruction does or is: "reads a quotient that is not ready" */
+    const char *cause, *example, *fix, *evidence;
+} StallWords;
+
+extern const StallWords stall_words[STALL_CAUSE_COUNT];
+
+static inline const char *stall_name(StallCause cause)
+{
+    return stall_words[cause].name;
+}
+
+/* Of cycles by cause, the cause that has the most; the first of several. */
+StallCause stall_main_cause(const uint64_t cycles[STALL_CAUSE_COUNT]);
 
 #define NO_CULPRIT UINT32_MAX
 enum { NO_REGISTER = 0xFF };

@@ -45,7 +45,7 @@ static void note_findings(Arena *arena, const Cycles *cycles, const char *id, co
 {
     static const char *const certainties[] = {"unconfirmed", "possible", "certain"};
     assert_int_not_equal(finding_named(id), FINDING_COUNT);
-    Findings findings = findings_collect(arena, cycles);
+    Findings findings = findings_collect(arena, cycles, NULL);
     VEC_EACH(const Finding, finding, findings)
         if (finding->id == finding_named(id))
             found[outer_line(&finding->diagnostic.where)] = certainties[finding->certainty];

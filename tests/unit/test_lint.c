@@ -273,7 +273,7 @@ static void every_id_is_explained(void **state)
     assert_int_equal(sandbox_run(box, "--explain list"), 0);
     const char *list = box->out;
     for (unsigned i = 0; i < FINDING_COUNT + STALL_CAUSE_COUNT; i++) {
-        const char *id = i < FINDING_COUNT ? finding_words((FindingId)i)->name
+        const char *id = i < FINDING_COUNT ? hazard_catalogue[i].name
                                            : stall_name((StallCause)(i - FINDING_COUNT));
         assert_contains(list, id);
         assert_int_equal(sandbox_run(box, "--explain %s", id), 0);

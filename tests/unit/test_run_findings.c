@@ -73,7 +73,7 @@ static const char *ids_met(Arena *arena, const Case *example, const char *betwee
     SimResult result = sim_run(machine_for_block(arena, program, 0), &options);
     const char *ids = "";
     VEC_EACH(const SimFinding, finding, result.findings.list)
-        ids = arena_printf(arena, "%s%s", ids, sim_explanation(finding->id)->name);
+        ids = arena_printf(arena, "%s%s", ids, hazard_catalogue[finding->id].name);
     return ids;
 }
 
