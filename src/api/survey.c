@@ -44,11 +44,6 @@ JagasSpan survey_site(Surveyor *surveyor, const Location *where)
     return span;
 }
 
-uint32_t survey_instruction(const Surveyor *surveyor, uint32_t item)
-{
-    return item == NO_INDEX ? JAGAS_NONE : surveyor->cycles->item_insns[item];
-}
-
 static void survey_files(Surveyor *surveyor)
 {
     const Files *read = surveyor->driver->files;
@@ -91,8 +86,8 @@ static void survey_problems(Surveyor *surveyor, Findings findings)
         if (finding->certainty == UNCONFIRMED)
             continue;
         *problem = problem_of(surveyor, &finding->diagnostic);
-        problem->instruction = survey_instruction(surveyor, finding->item);
-        problem->related_instruction = survey_instruction(surveyor, finding->related);
+        problem->instruction = cycles_index_of(surveyor->cycles, finding->item);
+        problem->related_instruction = cycles_index_of(surveyor->cycles, finding->related);
         problem++;
     }
     surveyor->survey.problems.count = (uint32_t)(problem - first);

@@ -32,7 +32,7 @@ static const JagasStall *stalls_of(const Surveyor *surveyor, const TimedInsn *ti
                          .summary = stall_words[stall->cause].summary,
                          .fix = stall_words[stall->cause].fix,
                          .cycles = stall->cycles,
-                         .culprit = survey_instruction(surveyor, stall->culprit),
+                         .culprit = cycles_index_of(surveyor->cycles, stall->culprit),
                          .registers = stall->reg == NO_REGISTER ? 0 : (RegSet)1 << stall->reg};
     }
     return stalls;
@@ -92,7 +92,7 @@ static void survey_instructions(Surveyor *surveyor)
     for (uint32_t i = 0; i < cycles->insns.count; i++)
         all[i] = instruction_of(surveyor, &cycles->insns.at[i]);
     VEC_EACH(const TimedJump, timed, cycles->jumps) {
-        JagasInstruction *jump = &all[survey_instruction(surveyor, timed->item)];
+        JagasInstruction *jump = &all[cycles_index_of(surveyor->cycles, timed->item)];
         jump->taken = timed->taken;
         jump->not_taken = timed->not_taken;
         if (jump + 1 < all + cycles->insns.count)
@@ -133,7 +133,7 @@ void survey_timing(Surveyor *surveyor)
     JagasLoop *loop = SURVEY_LIST(surveyor, loops, JagasLoop, cycles->loops.count);
     VEC_EACH(const TimedLoop, timed, cycles->loops)
         *loop++ = (JagasLoop){.site = site_of_label(surveyor, timed->head),
-                              .head = survey_instruction(surveyor, timed->head),
+                              .head = cycles_index_of(surveyor->cycles, timed->head),
                               .cycles = timed->cycles,
                               .stalls = timed->stalls,
                               .quickest = timed->fastest,

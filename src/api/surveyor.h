@@ -5,12 +5,13 @@
 #include "api/session.h"
 #include "lint/cycles.h"
 
+_Static_assert(JAGAS_NONE == NO_INDEX, "indices are passed on as they are");
+
 typedef struct Surveyor {
     JagasSurvey survey; /* first, so that a survey leads back to its surveyor */
     Driver *driver;
-    const Cycles
-        *cycles;        /* its instructions and routines are the survey's; NULL before jagas_lint */
-    uint32_t last_file; /* that was looked up */
+    const Cycles *cycles; /* has the same instructions and routines; NULL before jagas_lint */
+    uint32_t last_file;   /* that was looked up */
 } Surveyor;
 
 /* Gives a list of the survey so many zeroed records, and returns them to be filled in. */
@@ -24,8 +25,6 @@ uint32_t survey_file(Surveyor *surveyor, const char *path);
 JagasSpan survey_span(Surveyor *surveyor, const Location *where);
 /* The same; but for a line of a macro, that of the outermost call. */
 JagasSpan survey_site(Surveyor *surveyor, const Location *where);
-/* The instruction that an item is, or JAGAS_NONE. `item` may be NO_INDEX. */
-uint32_t survey_instruction(const Surveyor *surveyor, uint32_t item);
 
 void survey_timing(Surveyor *surveyor); /* instructions, routines and loops */
 void survey_names(Surveyor *surveyor);  /* symbols, uses, includes and operations */

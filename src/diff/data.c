@@ -1,6 +1,7 @@
 /* The diff as JSON: all that the text shows, with nothing folded. */
 #include "diff/view.h"
 
+#include "lint/report.h"
 #include "profile/json.h"
 
 static const char *const side_names[SIDES] = {"before", "after"};
@@ -8,11 +9,7 @@ static const char *const side_names[SIDES] = {"before", "after"};
 static void put_totals(Json *json, int side, const CycleTotals *totals)
 {
     json_begin_object(json, side_names[side]);
-    json_integer(json, "cycles", totals->cycles);
-    json_integer(json, "stalls", totals->stalls);
-    json_integer(json, "bytes", totals->bytes);
-    json_integer(json, "instructions", totals->instructions);
-    json_integer(json, "nops", totals->nops);
+    cycles_json_totals(json, totals);
     json_bool(json, "exact", !totals->estimate);
     json_end_object(json);
 }
@@ -91,11 +88,7 @@ static void put_loop_side(Json *json, int side, const TimedLoop *loop)
         return;
     }
     json_begin_object(json, side_names[side]);
-    json_decimal(json, "cycles", loop->cycles);
-    json_decimal(json, "stalls", loop->stalls);
-    json_decimal(json, "quickest", loop->fastest);
-    if (loop->trips)
-        json_integer(json, "trips", loop->trips);
+    cycles_json_loop(json, loop);
     json_bool(json, "exact", !loop->estimate);
     json_end_object(json);
 }
@@ -122,25 +115,31 @@ static void put_loops(Json *json, const Diff *diff)
     json_end_array(json);
 }
 
+static void put_jump_side(Json *json, int side, const TimedJump *jump)
+{
+    if (!jump) {
+        json_null(json, side_names[side]);
+        return;
+    }
+    json_begin_object(json, side_names[side]);
+    cycles_json_jump(json, jump);
+    json_end_object(json);
+}
+
+/* Those after, and then those that are gone. */
 static void put_jumps(Json *json, const Diff *diff)
 {
     json_begin_array(json, "jumps");
-    VEC_EACH(const DiffJump, jump, diff->jumps) {
-        int place = jump->sides[AFTER] ? AFTER : BEFORE;
-        begin_at(json, diff, place, jump->sides[place]->item);
-        for (int side = BEFORE; side < SIDES; side++) {
-            const TimedJump *timed = jump->sides[side];
-            if (!timed) {
-                json_null(json, side_names[side]);
+    for (int side = SIDES; side-- > 0;) {
+        VEC_EACH(const TimedJump, jump, diff->sides[side].cycles->jumps) {
+            const TimedJump *other = diff_other_jump(diff, side, jump);
+            if (side == BEFORE && other)
                 continue;
-            }
-            json_begin_object(json, side_names[side]);
-            json_integer(json, "taken", timed->taken);
-            if (timed->not_taken)
-                json_integer(json, "not_taken", timed->not_taken);
+            begin_at(json, diff, side, jump->item);
+            put_jump_side(json, BEFORE, side == BEFORE ? jump : other);
+            put_jump_side(json, AFTER, side == AFTER ? jump : NULL);
             json_end_object(json);
         }
-        json_end_object(json);
     }
     json_end_array(json);
 }
@@ -166,7 +165,8 @@ static void put_schedule(Json *json, const Diff *diff, int side)
             json_end_array(json);
         }
         if (line->partner != NO_INDEX)
-            json_integer(json, "partner", diff->sides[!side].cycles->item_insns[line->partner]);
+            json_integer(json, "partner",
+                         cycles_index_of(diff->sides[!side].cycles, line->partner));
         json_end_object(json);
     }
     json_end_array(json);

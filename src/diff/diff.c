@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/search.h"
-#include "recover/recover.h"
 #include "spell/match.h"
 
 Diff *diff_open(Arena *arena, const Cycles *cycles[SIDES], const Plan *plans[SIDES])
@@ -46,14 +45,6 @@ static uint32_t routine_start(const Cycles *cycles, uint32_t index)
     return item;
 }
 
-const TimedInsn *diff_timing(const Diff *diff, int side, uint32_t item)
-{
-    const Cycles *cycles = diff->sides[side].cycles;
-    if (item == NO_INDEX || cycles->item_insns[item] == NO_INDEX)
-        return NULL;
-    return &cycles->insns.at[cycles->item_insns[item]];
-}
-
 const Item *diff_row_item(const Diff *diff, uint32_t row)
 {
     const uint32_t *items = diff->rows.at[row].items;
@@ -83,23 +74,6 @@ bool diff_row_changed(const Diff *diff, const DiffRow *row)
     const TimedInsn *before = diff_timing(diff, BEFORE, row->items[BEFORE]);
     const TimedInsn *after = diff_timing(diff, AFTER, row->items[AFTER]);
     return before && after && before->stalled != after->stalled;
-}
-
-static CycleTotals sum_items(const Diff *diff, int side, uint32_t first, uint32_t end)
-{
-    CycleTotals totals = {0};
-    for (uint32_t i = first; i < end; i++) {
-        const TimedInsn *timed = diff_timing(diff, side, i);
-        if (!timed)
-            continue;
-        totals.instructions++;
-        totals.nops += diff->sides[side].items[i].insn.op == RISC_NOP;
-        totals.cycles += (uint32_t)timed->work + timed->stalled;
-        totals.stalls += timed->stalled;
-        totals.bytes += diff->sides[side].items[i].size;
-        totals.estimate |= timed->estimate;
-    }
-    return totals;
 }
 
 static bool stays_in_place(const DiffLine *line)
@@ -154,7 +128,8 @@ void diff_add_routine(Diff *diff, DiffRoutine routine)
     }
     routine.end_row = diff->rows.count;
     for (int side = BEFORE; side < SIDES; side++)
-        routine.totals[side] = sum_items(diff, side, routine.first[side], routine.end[side]);
+        routine.totals[side] =
+            cycles_sum(diff->sides[side].cycles, routine.first[side], routine.end[side]);
     if (!routine.name) {
         int side = routine.end[BEFORE] > routine.first[BEFORE] ? BEFORE : AFTER;
         const Item *item = &diff->sides[side].items[routine.first[side]];
@@ -217,7 +192,7 @@ Diff *diff_finish(Diff *diff, const Profile *profile, int measured)
 {
     diff->profile = profile;
     diff->measured = measured;
-    diff_pair_loops_and_jumps(diff);
+    diff_pair_loops(diff);
     diff_weigh(diff);
     if (diff->optimized) {
         diff_read_log(diff);
@@ -231,9 +206,8 @@ Diff *diff_optimized(Arena *arena, const Program *source, const Optimized *optim
                      const Profile *profile)
 {
     const Program *planned = optimized->plan ? optimized->program : source;
-    const Cycles *before = cycles_of(arena, recover_graph(arena, source, NULL), bus);
-    const Cycles *after =
-        planned == source ? before : cycles_of(arena, recover_graph(arena, planned, NULL), bus);
+    const Cycles *before = cycles_of_program(arena, source, bus);
+    const Cycles *after = planned == source ? before : cycles_of_program(arena, planned, bus);
     Diff *diff = diff_open(arena, (const Cycles *[]){before, after},
                            (const Plan *[]){NULL, optimized->plan});
     diff->optimized = optimized;

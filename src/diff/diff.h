@@ -75,10 +75,6 @@ typedef struct DiffLoop {
     const char *fate;
 } DiffLoop;
 
-typedef struct DiffJump {
-    const TimedJump *sides[SIDES]; /* either may be NULL */
-} DiffJump;
-
 /* A stall that the optimizer left. */
 typedef struct Remnant {
     uint32_t item; /* after */
@@ -126,10 +122,10 @@ typedef struct Diff {
     VEC(DiffRow) rows;
     VEC(DiffRoutine) routines;
     VEC(DiffLoop) loops; /* by routine */
-    VEC(DiffJump) jumps;
     VEC(Remnant) remnants;
     DiffNotes edits, holds; /* one for each of the optimizer's */
     DiffNotes notes;        /* all, by row and then by kind */
+    uint32_t *first_note;   /* for each row, and one more */
 } Diff;
 
 /* A source, as written or optimized. */
@@ -152,7 +148,13 @@ const Item *diff_row_item(const Diff *diff, uint32_t row);
 uint32_t diff_row_of(const Diff *diff, int side, uint32_t item);
 
 /* The timing of an item in the listing, or NULL if it is no instruction or is NO_INDEX. */
-const TimedInsn *diff_timing(const Diff *diff, int side, uint32_t item);
+static inline const TimedInsn *diff_timing(const Diff *diff, int side, uint32_t item)
+{
+    return cycles_listed(diff->sides[side].cycles, item);
+}
+
+/* The same jump on the other side, or NULL. A further copy has none. */
+const TimedJump *diff_other_jump(const Diff *diff, int side, const TimedJump *jump);
 
 /* Whether a line of the row is marked, or the two wait for different times. */
 bool diff_row_changed(const Diff *diff, const DiffRow *row);

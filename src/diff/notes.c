@@ -7,11 +7,12 @@
 #include "diff/view.h"
 #include "lint/report.h"
 
-static DiffNote *add(Diff *diff, uint32_t row, NoteKind kind, bool notable, const char *text)
+DiffNote *diff_add_note(Diff *diff, DiffNotes *notes, uint32_t row, NoteKind kind, const char *text)
 {
-    VEC_PUSH(diff->arena, diff->notes,
+    bool notable = kind == NOTE_LOOP || kind == NOTE_OFFER;
+    VEC_PUSH(diff->arena, *notes,
              (DiffNote){row, kind, notable, text, .others = {NO_INDEX, NO_INDEX}});
-    return &diff->notes.at[diff->notes.count - 1];
+    return &notes->at[notes->count - 1];
 }
 
 const char *view_arrow(Arena *arena, double before, double after)
@@ -96,24 +97,22 @@ static void note_loop(Diff *diff, const DiffLoop *loop)
     /* Lines that left the head of the loop come first. */
     while (row && diff->rows.at[row - 1].items[loop->sides[AFTER] ? AFTER : BEFORE] == NO_INDEX)
         row--;
-    add(diff, row, NOTE_LOOP, true,
+    diff_add_note(
+        diff, &diff->notes, row, NOTE_LOOP,
         arena_printf(diff->arena, "%s: %s", loop->title, view_loop_figures(diff->arena, loop)));
 }
 
-static void note_jump(Diff *diff, const DiffJump *jump)
+static void note_jump(Diff *diff, const TimedJump *new)
 {
     Arena *arena = diff->arena;
-    const TimedJump *new = jump->sides[AFTER],
-                    *old = jump->sides[BEFORE] ? jump->sides[BEFORE] : new;
-    if (!new)
-        return;
+    const TimedJump *other = diff_other_jump(diff, AFTER, new), *old = other ? other : new;
     const char *text = arena_printf(arena, "taken: %s%s cycles", report_mark(new->estimate),
                                     view_arrow(arena, old->taken, new->taken));
     if (new->not_taken)
         text = arena_printf(
             arena, "%s; not taken: %s", text,
             view_arrow(arena, old->not_taken ? old->not_taken : new->not_taken, new->not_taken));
-    add(diff, diff->sides[AFTER].lines[new->item].row, NOTE_JUMP, false, text);
+    diff_add_note(diff, &diff->notes, diff->sides[AFTER].lines[new->item].row, NOTE_JUMP, text);
 }
 
 static void note_remnant(Diff *diff, const Remnant *remnant)
@@ -122,10 +121,11 @@ static void note_remnant(Diff *diff, const Remnant *remnant)
     const DiffSide *after = &diff->sides[AFTER];
     const DiffLine *line = &after->lines[remnant->item];
     bool differs = diff_timing(diff, AFTER, remnant->item)->stalled < remnant->stall.cycles;
-    add(diff, line->row, NOTE_STALL, false,
-        arena_printf(arena, "%s+%u %s; %s", differs ? "looping, " : "", remnant->stall.cycles,
-                     text_stall(arena, after->spelled, &remnant->stall, remnant->item),
-                     line->hold == NO_INDEX ? remnant->reason : "held"))
+    diff_add_note(diff, &diff->notes, line->row, NOTE_STALL,
+                  arena_printf(arena, "%s+%u %s; %s", differs ? "looping, " : "",
+                               remnant->stall.cycles,
+                               text_stall(arena, after->spelled, &remnant->stall, remnant->item),
+                               line->hold == NO_INDEX ? remnant->reason : "held"))
         ->id = remnant->held;
 }
 
@@ -140,6 +140,7 @@ static void sort_notes(Diff *diff)
     for (uint32_t row = 0; row < diff->rows.count; row++)
         starts[row + 1] += starts[row];
     uint32_t count = starts[diff->rows.count];
+    diff->first_note = arena_copy(diff->arena, starts, (diff->rows.count + 1) * sizeof *starts);
     for (NoteKind kind = NOTE_LOOP; kind <= NOTE_OFFER; kind++)
         VEC_EACH(const DiffNote, note, diff->notes)
             if (note->kind == kind && note->row != NO_INDEX)
@@ -151,7 +152,7 @@ void diff_write_notes(Diff *diff)
 {
     VEC_EACH(const DiffLoop, loop, diff->loops)
         note_loop(diff, loop);
-    VEC_EACH(const DiffJump, jump, diff->jumps)
+    VEC_EACH(const TimedJump, jump, diff->sides[AFTER].cycles->jumps)
         note_jump(diff, jump);
     VEC_EACH(const Remnant, remnant, diff->remnants)
         note_remnant(diff, remnant);

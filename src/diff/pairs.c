@@ -99,7 +99,7 @@ static void arrange_loops(Diff *diff)
     }
 }
 
-static void pair_loops(Diff *diff)
+void diff_pair_loops(Diff *diff)
 {
     const Cycles *before = diff->sides[BEFORE].cycles, *after = diff->sides[AFTER].cycles;
     DiffLoop *pairs = ARENA_NEW(diff->arena, DiffLoop, before->loops.count);
@@ -120,34 +120,14 @@ static void pair_loops(Diff *diff)
     }
     for (uint32_t old = 0; old < before->loops.count; old++)
         add_loop(diff, pairs[old]);
-}
-
-static void pair_jumps(Diff *diff)
-{
-    const DiffSide *before = &diff->sides[BEFORE], *after = &diff->sides[AFTER];
-    const TimedJump **unpaired =
-        ARENA_NEW(diff->arena, const TimedJump *, before->cycles->program->items.count);
-    VEC_EACH(const TimedJump, jump, before->cycles->jumps)
-        unpaired[jump->item] = jump;
-    VEC_EACH(const TimedJump, jump, after->cycles->jumps) {
-        const DiffLine *line = &after->lines[jump->item];
-        DiffJump pair = {{NULL, jump}};
-        if (line->partner != NO_INDEX && !(line->marks & MARK_ADDED)) {
-            pair.sides[BEFORE] = unpaired[line->partner];
-            unpaired[line->partner] = NULL;
-        }
-        VEC_PUSH(diff->arena, diff->jumps, pair);
-    }
-    VEC_EACH(const TimedJump, jump, before->cycles->jumps)
-        if (unpaired[jump->item])
-            VEC_PUSH(diff->arena, diff->jumps, (DiffJump){{jump, NULL}});
-}
-
-void diff_pair_loops_and_jumps(Diff *diff)
-{
-    pair_loops(diff);
     arrange_loops(diff);
-    pair_jumps(diff);
+}
+
+const TimedJump *diff_other_jump(const Diff *diff, int side, const TimedJump *jump)
+{
+    const DiffLine *line = &diff->sides[side].lines[jump->item];
+    bool paired = line->partner != NO_INDEX && !(line->marks & MARK_ADDED);
+    return paired ? diff->sides[!side].cycles->items[line->partner].jump : NULL;
 }
 
 bool diff_routine_slower(const DiffRoutine *routine)

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#include "base/search.h"
 #include "ir/depend.h"
 
 enum { REACH = 64 }; /* the bits of a set of ancestors */
@@ -19,7 +18,7 @@ typedef uint64_t Ancestors[ARC_SETS];
 
 typedef struct Finder {
     Diff *diff;
-    const Graph *graph;
+    const Cycles *cycles; /* after */
     Arena scratch;
     Ancestors **ancestors; /* for each block, when first needed */
     bool *optimal;         /* for each block */
@@ -30,7 +29,7 @@ static const Ancestors *ancestors_in(Finder *finder, uint32_t block)
     if (finder->ancestors[block])
         return (const Ancestors *)finder->ancestors[block];
     Arena arcs = arena_scratch(&finder->scratch);
-    DepGraph deps = depend_of_block(&arcs, finder->graph, block);
+    DepGraph deps = depend_of_block(&arcs, finder->cycles->graph, block);
     Ancestors *sets = finder->ancestors[block] = ARENA_NEW(&finder->scratch, Ancestors, deps.count);
     VEC_EACH(const Arc, arc, deps.arcs) {
         uint32_t gap = arc->to - arc->from;
@@ -45,16 +44,6 @@ static const Ancestors *ancestors_in(Finder *finder, uint32_t block)
     return (const Ancestors *)sets;
 }
 
-/* The place in a block of an item's instruction, or NO_INDEX. */
-static uint32_t node_of(const Graph *graph, const BasicBlock *block, uint32_t item)
-{
-    uint32_t node;
-    LOWER_BOUND(node, 0, block->insns.count, graph_item(graph, &block->insns.at[node]) < item);
-    return node < block->insns.count && graph_item(graph, &block->insns.at[node]) == item
-               ? node
-               : NO_INDEX;
-}
-
 static bool is_work(const BasicBlock *block, uint32_t node)
 {
     return node < block_jump(block) && block->insns.at[node].code.op != RISC_NOP &&
@@ -63,10 +52,10 @@ static bool is_work(const BasicBlock *block, uint32_t node)
 
 static bool could_be_covered(Finder *finder, uint32_t index, const Remnant *remnant, ArcSet set)
 {
-    const BasicBlock *block = graph_block(finder->graph, index);
+    const BasicBlock *block = graph_block(finder->cycles->graph, index);
     const Ancestors *ancestors = ancestors_in(finder, index);
-    uint32_t waiter = node_of(finder->graph, block, remnant->item);
-    uint32_t culprit = node_of(finder->graph, block, remnant->stall.culprit);
+    uint32_t waiter = cycles_node_of(finder->cycles, block, remnant->item);
+    uint32_t culprit = cycles_node_of(finder->cycles, block, remnant->stall.culprit);
     for (uint32_t gap = 1; gap <= REACH && waiter != NO_INDEX; gap++) {
         if (waiter + gap < block->insns.count && is_work(block, waiter + gap) &&
             !(ancestors[waiter + gap][set] >> (gap - 1) & 1))
@@ -76,11 +65,6 @@ static bool could_be_covered(Finder *finder, uint32_t index, const Remnant *remn
             return true;
     }
     return false;
-}
-
-static uint32_t block_of(const Graph *graph, uint32_t item)
-{
-    return graph_word(graph, graph->item_words[item])->block;
 }
 
 static void conclude(Remnant *remnant, const char *held, const char *reason)
@@ -102,7 +86,7 @@ static const char *hint_in(Arena *arena, const char *remedy)
 static void explain(Finder *finder, Remnant *remnant)
 {
     const Diff *diff = finder->diff;
-    uint32_t block = block_of(finder->graph, remnant->item);
+    uint32_t block = cycles_word_of(finder->cycles, remnant->item)->block;
     uint32_t held = diff->sides[AFTER].lines[remnant->item].hold;
     StallCause cause = remnant->stall.cause;
     bool structural =
@@ -134,10 +118,11 @@ static void find_optimal_blocks(Finder *finder)
     const DiffSide *before = &finder->diff->sides[BEFORE];
     const Graph *old = before->cycles->graph;
     VEC_EACH(const uint32_t, first, finder->diff->optimized->optimal) {
-        VEC_EACH(const Insn, insn, graph_block(old, block_of(old, *first))->insns) {
+        VEC_EACH(const Insn, insn,
+                 graph_block(old, cycles_word_of(before->cycles, *first)->block)->insns) {
             const DiffLine *line = &before->lines[graph_item(old, insn)];
             if (line->partner != NO_INDEX && !(line->marks & MARK_MOVED)) {
-                finder->optimal[block_of(finder->graph, line->partner)] = true;
+                finder->optimal[cycles_word_of(finder->cycles, line->partner)->block] = true;
                 break;
             }
         }
@@ -159,21 +144,15 @@ static void add_remnants(Finder *finder, const TimedInsn *timed, bool looping)
 void diff_find_remnants(Diff *diff)
 {
     const Cycles *cycles = diff->sides[AFTER].cycles;
-    Finder finder = {diff, cycles->graph, .scratch = arena_scratch(diff->arena)};
+    Finder finder = {diff, cycles, .scratch = arena_scratch(diff->arena)};
     finder.ancestors = ARENA_NEW(&finder.scratch, Ancestors *, cycles->graph->blocks.count);
     finder.optimal = ARENA_NEW(&finder.scratch, bool, cycles->graph->blocks.count);
     find_optimal_blocks(&finder);
 
-    const TimedInsn **steady =
-        ARENA_NEW(&finder.scratch, const TimedInsn *, cycles->program->items.count);
-    VEC_EACH(const TimedLoop, loop, cycles->loops)
-        VEC_EACH(const TimedInsn, timed, loop->path)
-            if (loop->inner)
-                steady[timed->item] = timed;
     VEC_EACH(const TimedInsn, timed, cycles->insns) {
         uint32_t count = diff->remnants.count;
-        if (steady[timed->item])
-            add_remnants(&finder, steady[timed->item], true);
+        if (cycles->items[timed->item].steady)
+            add_remnants(&finder, cycles->items[timed->item].steady, true);
         if (diff->remnants.count == count)
             add_remnants(&finder, timed, false);
     }

@@ -20,7 +20,6 @@ typedef struct Table {
     const Text *text;
     Arena scratch;
     bool *shown;               /* for each row */
-    uint32_t *first_note;      /* for each row, and one more */
     const Location *last;      /* of the last instruction that was printed */
     const DiffNote *last_hold; /* that was printed */
 } Table;
@@ -211,7 +210,7 @@ static void print_notes(Table *table, uint32_t row, NoteKind first, NoteKind las
         [NOTE_STALL] = {"^ ", PAINT_STALL},    [NOTE_OFFER] = {"? ", PAINT_BOLD},
     };
     unsigned indent = is_wide(table) ? half_width(table) + 3 : NOTE_INDENT;
-    for (uint32_t i = table->first_note[row]; i < table->first_note[row + 1]; i++) {
+    for (uint32_t i = table->diff->first_note[row]; i < table->diff->first_note[row + 1]; i++) {
         const DiffNote *note = &table->diff->notes.at[i];
         if (note->kind < first || note->kind > last || !(note->notable || table->view->full))
             continue;
@@ -265,7 +264,7 @@ static void print_fold(Table *table, uint32_t first, uint32_t end)
     text_paint(table->text, PAINT_DIM, "%*s... %u unchanged lines%s\n", NOTE_INDENT / 2, "",
                (unsigned)(end - first),
                stalled ? arena_printf(&table->scratch, ", %u stalled", stalled) : "");
-    for (uint32_t i = table->first_note[first]; i < table->first_note[end]; i++) {
+    for (uint32_t i = table->diff->first_note[first]; i < table->diff->first_note[end]; i++) {
         const DiffNote *note = &table->diff->notes.at[i];
         if (note->kind != NOTE_HOLD || !note->notable)
             continue;
@@ -309,7 +308,7 @@ static bool choose_rows(Table *table, const DiffRoutine *routine)
     bool any = false;
     for (uint32_t row = first; row < end; row++) {
         bool wanted = table->view->full || diff_row_changed(diff, &diff->rows.at[row]);
-        for (uint32_t i = table->first_note[row]; i < table->first_note[row + 1]; i++)
+        for (uint32_t i = table->diff->first_note[row]; i < table->diff->first_note[row + 1]; i++)
             wanted |= diff->notes.at[i].notable && diff->notes.at[i].kind > NOTE_OPTIMAL;
         for (uint32_t near = row > first + CONTEXT ? row - CONTEXT : first;
              wanted && near <= row + CONTEXT && near < end; near++)
@@ -331,8 +330,8 @@ static bool choose_rows(Table *table, const DiffRoutine *routine)
 static void print_routine(Table *table, const DiffRoutine *routine)
 {
     bool any = choose_rows(table, routine), held = false;
-    for (uint32_t i = table->first_note[routine->first_row];
-         i < table->first_note[routine->end_row]; i++)
+    for (uint32_t i = table->diff->first_note[routine->first_row];
+         i < table->diff->first_note[routine->end_row]; i++)
         held |= table->diff->notes.at[i].kind == NOTE_HOLD && table->diff->notes.at[i].notable;
     if (!any && !held)
         return;
@@ -357,14 +356,8 @@ void view_routines(const View *view)
                    .diff = diff,
                    .text = &view->text,
                    .scratch = arena_scratch(diff->arena),
-                   .shown = ARENA_NEW(diff->arena, bool, diff->rows.count),
-                   .first_note = ARENA_NEW(diff->arena, uint32_t, diff->rows.count + 1)};
+                   .shown = ARENA_NEW(diff->arena, bool, diff->rows.count)};
     bool changed = false;
-    for (uint32_t row = 0, note = 0; row <= diff->rows.count; row++) {
-        while (note < diff->notes.count && diff->notes.at[note].row < row)
-            note++;
-        table.first_note[row] = note;
-    }
     VEC_EACH(const DiffRoutine, routine, diff->routines)
         changed |= routine->changed;
     if (changed)

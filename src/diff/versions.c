@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recover/recover.h"
 #include "spell/match.h"
 
 /* Two stretches whose product is larger are matched only at their ends, and as moved lines. */
@@ -268,8 +267,8 @@ static void add_parts(Matcher *matcher, const Part *old, const Part *new)
 Diff *diff_versions(Arena *arena, Version before, Version after, Bus bus, const Profile *profile)
 {
     Arena scratch = arena_scratch(arena);
-    const Cycles *cycles[] = {cycles_of(arena, recover_graph(arena, before.program, NULL), bus),
-                              cycles_of(arena, recover_graph(arena, after.program, NULL), bus)};
+    const Cycles *cycles[] = {cycles_of_program(arena, before.program, bus),
+                              cycles_of_program(arena, after.program, bus)};
     Diff *diff = diff_open(arena, cycles, (const Plan *[]){before.plan, after.plan});
     Matcher matcher = {.diff = diff, .arena = &scratch};
     make_keys(&matcher);

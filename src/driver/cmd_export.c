@@ -2,7 +2,6 @@
 #include "driver/commands.h"
 #include "emit/emit.h"
 #include "graph/dot.h"
-#include "recover/recover.h"
 
 int command_emit_source(Driver *driver)
 {
@@ -22,10 +21,9 @@ int command_emit_source(Driver *driver)
 int command_graph(Driver *driver)
 {
     const char *label = *driver->options.graph ? driver->options.graph : NULL;
-    Arena *arena = driver->arena;
-    const Graph *graph = recover_graph(arena, driver_result(driver)->program, NULL);
-    if (dot_print(arena, driver->out, cycles_of(arena, graph, driver->bus), driver_spelled(driver),
-                  label))
+    const Cycles *cycles =
+        cycles_of_program(driver->arena, driver_result(driver)->program, driver->bus);
+    if (dot_print(driver->arena, driver->out, cycles, driver_spelled(driver), label))
         return STATUS_OK;
     return driver_usage_error(driver, "--graph: no GPU or DSP code has the label '%s'", label);
 }

@@ -5,7 +5,6 @@
 #include "explain/explain.h"
 #include "html/page.h"
 #include "lint/report.h"
-#include "recover/recover.h"
 
 int command_explain(Driver *driver)
 {
@@ -18,17 +17,13 @@ int command_explain(Driver *driver)
     return STATUS_OK;
 }
 
-static const Cycles *measure(Driver *driver, const Program *program)
-{
-    return cycles_of(driver->arena, recover_graph(driver->arena, program, NULL), driver->bus);
-}
-
 static void compare_with_optimizer(Driver *driver, LintReport *report)
 {
     const Program *other =
         driver->opt.level ? driver->source->program : driver_optimized(driver)->program;
-    const Cycles *cycles =
-        other == report->cycles->program ? report->cycles : measure(driver, other);
+    const Cycles *cycles = other == report->cycles->program
+                               ? report->cycles
+                               : cycles_of_program(driver->arena, other, driver->bus);
     if (driver->opt.level)
         report->original = cycles;
     else
@@ -56,7 +51,9 @@ static const Cycles *optimize_under(void *context, Promises promises)
     VEC_EACH(const char *, promise, promises)
         VEC_PUSH(other.arena, options.assumptions, *promise);
     other.source = assemble(other.arena, &options, other.files, &silent);
-    return other.source->failed ? NULL : measure(&other, driver_optimized(&other)->program);
+    return other.source->failed
+               ? NULL
+               : cycles_of_program(other.arena, driver_optimized(&other)->program, other.bus);
 }
 
 static Findings collect_findings(const Driver *driver, const LintReport *report)
@@ -102,10 +99,11 @@ static void print_text(Driver *driver, const LintReport *report)
 int command_lint(Driver *driver)
 {
     const Options *options = &driver->options;
-    LintReport report = {.arena = driver->arena,
-                         .cycles = measure(driver, driver_result(driver)->program),
-                         .profile = driver->profile,
-                         .show_unconfirmed = options->all_hazards};
+    LintReport report = {
+        .arena = driver->arena,
+        .cycles = cycles_of_program(driver->arena, driver_result(driver)->program, driver->bus),
+        .profile = driver->profile,
+        .show_unconfirmed = options->all_hazards};
     if (!options->no_opt_estimate && options->lint != PART_HAZARDS)
         compare_with_optimizer(driver, &report);
     report.findings = collect_findings(driver, &report);

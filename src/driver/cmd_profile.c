@@ -6,6 +6,7 @@
 #include "driver/commands.h"
 #include "profile/file.h"
 #include "profile/trace.h"
+#include "recover/recover.h"
 
 static const Location *line_of(Driver *driver, const char *path, const TraceDoubt *doubt)
 {
@@ -48,7 +49,8 @@ int command_read_trace(Driver *driver)
     FILE *stream = files_open(driver->files, path);
     TraceImport trace = {0};
     if (stream && program->blocks.count)
-        trace = trace_read(driver->arena, program, outline_of(driver->arena, program), stream);
+        trace =
+            trace_read(driver->arena, program, recover_graph(driver->arena, program, NULL), stream);
     if (!stream || ferror(stream)) {
         diag_report(driver->diagnostics, SEVERITY_ERROR, "bad-trace", NULL, "cannot read %s: %s",
                     path, strerror(errno));

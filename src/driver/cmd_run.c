@@ -1,6 +1,5 @@
 /* --run and --compare, and the report of a profile. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "driver/commands.h"
 #include "driver/run_setup.h"
@@ -120,16 +119,14 @@ static void save_profile(Driver *driver, const Profile *profile, const Plan *pla
 {
     Arena *arena = driver->arena;
     if (driver->options.run.save_profile) {
-        const char *text = profile_format(arena, profile, driver->source->program);
-        driver_write_file(driver, driver->options.run.save_profile, text, strlen(text));
+        Bytes text = profile_format(arena, profile, driver->source->program);
+        driver_write_file(driver, driver->options.run.save_profile, text.at, text.count);
     }
     if (!driver->options.html)
         return;
-    driver_write_page(
-        driver,
-        page_profile(arena, driver->files->list.at[0]->path,
-                     cycles_of(arena, recover_graph(arena, profile->program, NULL), driver->bus),
-                     plan, profile, driver->diagnostics));
+    driver_write_page(driver, page_profile(arena, driver->files->list.at[0]->path,
+                                           cycles_of(arena, profile->graph, driver->bus), plan,
+                                           profile, driver->diagnostics));
 }
 
 int command_show_trace(Driver *driver)
@@ -182,7 +179,7 @@ int command_run(Driver *driver)
     if (asked->profile || asked->save_profile || driver->options.html)
         run.profile = profile_new(arena, program, setup.machine->locator.block);
     if (asked->profile || driver->options.html)
-        run.profile->outline = outline_of(arena, program);
+        run.profile->graph = recover_graph(arena, program, NULL);
     run_and_report(&run);
     if (driver->options.json)
         json_finish(&json);

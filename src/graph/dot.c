@@ -40,20 +40,12 @@ static void put_text(Cluster *cluster, const char *text)
     }
 }
 
-/* NULL for data that runs as code. */
-static const TimedInsn *timing_of(const Cluster *cluster, uint32_t node)
-{
-    const Cycles *cycles = cluster->cycles;
-    uint32_t index = cycles->item_insns[graph_item(cycles->graph, &cluster->deps.nodes[node])];
-    return index == NO_INDEX ? NULL : &cycles->insns.at[index];
-}
-
 static void print_node(Cluster *cluster, uint32_t node)
 {
     FILE *out = cluster->out;
     const Insn *insn = &cluster->deps.nodes[node];
     const Word *word = graph_word(cluster->cycles->graph, insn->word);
-    const TimedInsn *timed = timing_of(cluster, node);
+    const TimedInsn *timed = cycles_listed(cluster->cycles, word->item);
     char decoded[RISC_TEXT_SIZE];
     risc_format(insn->code, word->address, decoded);
     fprintf(out, "    n%u_%u [label=\"", cluster->block, (unsigned)node);
@@ -105,17 +97,14 @@ static void print_cluster(Cluster *cluster)
     Arena *arena = &cluster->arena;
     const Graph *graph = cluster->cycles->graph;
     const BasicBlock *block = graph_block(graph, cluster->block);
-    uint32_t item = graph_item(graph, block->insns.at), cycles = 0;
-    const char *label = cycles_label_of(cluster->spelled, item);
+    uint32_t item = graph_item(graph, block->insns.at),
+             cycles = cycles_of_block(cluster->cycles, block);
+    const char *label = match_label_name(cluster->spelled, item);
     bool loops = false;
     VEC_EACH(const Edge, edge, block->out)
         loops |= edge->to == cluster->block;
     cluster->deps = depend_build(arena, graph, block->insns.at, block->insns.count, loops);
     cluster->path = critical_path(arena, &cluster->deps);
-    for (uint32_t node = 0; node < cluster->deps.count; node++) {
-        const TimedInsn *timed = timing_of(cluster, node);
-        cycles += timed ? timed->work + timed->stalled : 1U;
-    }
     fprintf(out, "  subgraph cluster_%u {\n    label=\"", cluster->block);
     put_text(cluster,
              arena_printf(arena, "%s%s%s", label ? label : "", label ? ", " : "",

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bits.h"
-#include "base/search.h"
 #include "ir/depend.h"
 #include "lint/stepper.h"
 #include "program/register_name.h"
@@ -21,11 +20,6 @@ enum {
     LONGEST_TAIL = 32,     /* bytes */
     HOST_LOOP_INSNS = 6,
 };
-
-static const Word *timed_word(const Lint *lint, const TimedInsn *timed)
-{
-    return &lint->graph->words.at[lint->graph->item_words[timed->item]];
-}
 
 static bool shifts_by_one(RiscInsn insn)
 {
@@ -59,8 +53,8 @@ static bool suits_normi(RiscInsn insn)
 static const Word *flag_source(const Lint *lint, const TimedLoop *loop, uint32_t at)
 {
     for (uint32_t back = 1; back < loop->path.count; back++) {
-        const Word *word =
-            timed_word(lint, &loop->path.at[(at + loop->path.count - back) % loop->path.count]);
+        const Word *word = cycles_word_of(
+            lint->cycles, loop->path.at[(at + loop->path.count - back) % loop->path.count].item);
         if (risc_info(word->insn)->sets & FLAG_ALL)
             return word;
     }
@@ -77,7 +71,7 @@ static void advise_normi(Lint *lint, const TimedLoop *loop)
     if (loop->path.count > NORMI_LOOP_INSNS)
         return;
     for (uint32_t i = 0; i < loop->path.count; i++) {
-        RiscInsn insn = timed_word(lint, &loop->path.at[i])->insn;
+        RiscInsn insn = cycles_word_of(lint->cycles, loop->path.at[i].item)->insn;
         if (!suits_normi(insn))
             return;
         if (shifts_by_one(insn))
@@ -153,7 +147,7 @@ static void advise_invariants(Lint *lint, const TimedLoop *loop, const Loop *sha
     Invariants found = {.varying = shape->written | graph_block(lint->graph, shape->head)->shared};
     RegSet written = found.varying;
     VEC_EACH(const TimedInsn, timed, loop->path) {
-        const Word *word = timed_word(lint, timed);
+        const Word *word = cycles_word_of(lint->cycles, timed->item);
         const BasicBlock *block = graph_block(lint->graph, word->block);
         Insn insn = insn_from_word(lint->graph, lint->graph->item_words[timed->item]);
         /* Where paths join, the other one may bring other values. */
@@ -256,19 +250,20 @@ static void advise_quotient(Lint *lint, const TimedInsn *timed, const Stall *sta
 {
     const Graph *graph = lint->graph;
     const Cycles *cycles = lint->cycles;
-    const BasicBlock *block = graph_block(graph, timed_word(lint, timed)->block);
-    uint32_t at, gain = 0;
-    LOWER_BOUND(at, 0, block->insns.count, graph_item(graph, &block->insns.at[at]) < timed->item);
-    Wait wait = {.reader = block->insns.count ? &block->insns.at[at] : NULL, .stuck = 1};
+    const BasicBlock *block = graph_block(graph, cycles_word_of(lint->cycles, timed->item)->block);
+    uint32_t at = cycles_node_of(cycles, block, timed->item), gain = 0;
+    if (at == NO_INDEX)
+        return;
+    Wait wait = {.reader = &block->insns.at[at], .stuck = 1};
     for (uint32_t i = 1; i < QUOTIENT_REACH && at + i < block->insns.count; i++) {
         const Insn *insn = &wait.reader[i];
-        uint32_t place = cycles->item_insns[graph_item(graph, insn)];
-        if (insn_is_jump(insn) || place == NO_INDEX)
+        const TimedInsn *listed = cycles_listed(cycles, graph_item(graph, insn));
+        if (insn_is_jump(insn) || !listed)
             break;
         if ((insn->reads | insn->writes) >> stall->reg & 1 || is_stuck(graph, &wait, insn))
             wait.stuck |= 1U << i;
         else if (wait.load && insn->code.op != RISC_NOP)
-            gain += (uint32_t)cycles->insns.at[place].work + cycles->insns.at[place].stalled;
+            gain += (uint32_t)listed->work + listed->stalled;
     }
     if (!wait.load)
         return;

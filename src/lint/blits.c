@@ -70,13 +70,10 @@ void blits_measure(Arena *arena, Cycles *cycles)
 
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
         const BasicBlock *block = graph_block(graph, i);
-        VEC_EACH(const Insn, insn, block->insns) {
-            uint64_t cost = step(graph, &starts[i], insn) && insn->word < block->end
-                                ? blit_estimate(starts[i].values, starts[i].known)
-                                : 0;
-            if (cost)
-                VEC_PUSH(arena, cycles->blits, (TimedBlit){graph_item(graph, insn), cost});
-        }
+        VEC_EACH(const Insn, insn, block->insns)
+            if (step(graph, &starts[i], insn) && insn->word < block->end)
+                cycles->items[graph_item(graph, insn)].blit =
+                    blit_estimate(starts[i].values, starts[i].known);
     }
     arena_free(&scratch);
 }

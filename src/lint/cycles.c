@@ -4,35 +4,26 @@
 #include "base/search.h"
 #include "detect/find.h"
 #include "lint/stepper.h"
+#include "recover/recover.h"
 
-enum {
-    ARRIVAL_REACH =
-        24, /* instructions behind a target; no wait from before the jump lasts longer */
-};
+/* Instructions behind a target; no wait from before the jump lasts longer. */
+enum { ARRIVAL_REACH = 24 };
 
-typedef struct Listing {
+typedef struct Timer {
     Arena *arena;
     Cycles *cycles;
     Watch watch;
     uint32_t graph_routine;
+    uint32_t clock;       /* the cycles of the routine so far */
     bool contiguous;      /* the last item with bytes is an instruction of this block */
     unsigned since_leave; /* 2 behind a jump that is always taken, and 1 behind its slot */
-} Listing;
+} Timer;
 
 const char *cycles_estimate_name(unsigned kind)
 {
     static const char *const names[ESTIMATE_KINDS] = {
         "external-memory", "unknown-address", "external-code", "unknown-width", "deep-nest"};
     return names[kind];
-}
-
-const char *cycles_label_of(const Program *program, uint32_t item)
-{
-    const Item *items = program->items.at;
-    for (uint32_t i = item; i-- > program->blocks.at[items[item].block].first && !items[i].size;)
-        if (items[i].kind == ITEM_LABEL && items[i].name)
-            return items[i].name;
-    return NULL;
 }
 
 uint32_t cycles_run_length(const TimedInsn *first, uint32_t count)
@@ -50,7 +41,7 @@ uint32_t cycles_run_length(const TimedInsn *first, uint32_t count)
 
 uint32_t cycles_routine_of(const Cycles *cycles, uint32_t item)
 {
-    uint32_t insn = cycles->item_insns[item];
+    uint32_t insn = cycles_index_of(cycles, item);
     if (insn == NO_INDEX)
         return NO_INDEX;
     uint32_t routine;
@@ -58,19 +49,55 @@ uint32_t cycles_routine_of(const Cycles *cycles, uint32_t item)
     return routine;
 }
 
-static const BasicBlock *block_of(const Graph *graph, uint32_t item)
+static const BasicBlock *block_of(const Cycles *cycles, uint32_t item)
 {
-    return graph_block(graph, graph_word(graph, graph->item_words[item])->block);
+    return graph_block(cycles->graph, cycles_word_of(cycles, item)->block);
 }
 
 uint32_t cycles_loop_of(const Cycles *cycles, uint32_t item)
 {
-    return block_of(cycles->graph, item)->loop;
+    return block_of(cycles, item)->loop;
 }
 
 double cycles_weight(const Cycles *cycles, uint32_t item)
 {
-    return (double)block_of(cycles->graph, item)->weight / WEIGHT_ONCE;
+    return (double)block_of(cycles, item)->weight / WEIGHT_ONCE;
+}
+
+uint32_t cycles_node_of(const Cycles *cycles, const BasicBlock *block, uint32_t item)
+{
+    const Insn *insns = block->insns.at;
+    uint32_t node;
+    LOWER_BOUND(node, 0, block->insns.count, graph_item(cycles->graph, &insns[node]) < item);
+    return node < block->insns.count && graph_item(cycles->graph, &insns[node]) == item ? node
+                                                                                        : NO_INDEX;
+}
+
+uint32_t cycles_of_block(const Cycles *cycles, const BasicBlock *block)
+{
+    uint32_t sum = 0;
+    VEC_EACH(const Insn, insn, block->insns) {
+        const TimedInsn *timed = cycles_listed(cycles, graph_item(cycles->graph, insn));
+        sum += timed ? timed->work + timed->stalled : 1U;
+    }
+    return sum;
+}
+
+CycleTotals cycles_sum(const Cycles *cycles, uint32_t first, uint32_t end)
+{
+    CycleTotals totals = {0};
+    for (uint32_t i = first; i < end; i++) {
+        const TimedInsn *timed = cycles_listed(cycles, i);
+        if (!timed)
+            continue;
+        totals.instructions++;
+        totals.nops += cycles->program->items.at[i].insn.op == RISC_NOP;
+        totals.cycles += (uint32_t)timed->work + timed->stalled;
+        totals.stalls += timed->stalled;
+        totals.bytes += cycles->program->items.at[i].size;
+        totals.estimate |= timed->estimate;
+    }
+    return totals;
 }
 
 static bool waits_for_outsider(const Issue *issue, const uint32_t *seen, unsigned count)
@@ -86,9 +113,9 @@ static bool waits_for_outsider(const Issue *issue, const uint32_t *seen, unsigne
     return false;
 }
 
-static void time_arrival(Listing *listing, Watch *watch, const Edge *edge, TimedJump *jump)
+static void time_arrival(Timer *timer, Watch *watch, const Edge *edge, TimedJump *jump)
 {
-    const Graph *graph = listing->cycles->graph;
+    const Graph *graph = timer->cycles->graph;
     uint32_t seen[ARRIVAL_REACH], cycle = jump->taken;
     for (unsigned count = 0; edge; edge = block_fall(graph_block(graph, edge->to))) {
         VEC_EACH(const Insn, insn, graph_block(graph, edge->to)->insns) {
@@ -102,8 +129,8 @@ static void time_arrival(Listing *listing, Watch *watch, const Edge *edge, Timed
                 jump->estimate |= (uint8_t)(estimate & (ESTIMATE_EXTERNAL | ESTIMATE_FETCH));
             }
             if (!count || waits_for_outsider(&issue, seen, count))
-                VEC_PUSH(listing->arena, jump->arrival,
-                         stepper_record(listing->arena, word, cycle, &issue, estimate));
+                VEC_PUSH(timer->arena, jump->arrival,
+                         stepper_record(timer->arena, word, cycle, &issue, estimate));
             seen[count++] = word->item;
             if (count == ARRIVAL_REACH)
                 return;
@@ -112,109 +139,94 @@ static void time_arrival(Listing *listing, Watch *watch, const Edge *edge, Timed
 }
 
 /* `not_taken` is filled in once the instructions behind the jump have been timed. */
-static void time_jump(Listing *listing, const Word *word)
+static void time_jump(Timer *timer, const Word *word)
 {
-    const Graph *graph = listing->cycles->graph;
-    const BasicBlock *block = block_of(graph, word->item);
+    const Graph *graph = timer->cycles->graph;
+    const BasicBlock *block = block_of(timer->cycles, word->item);
     uint32_t index = block_jump(block);
     if (index == NO_INDEX || index + 1 == block->insns.count ||
         graph_word(graph, block->insns.at[index].word) != word)
         return;
     const Word *slot = graph_word(graph, block->insns.at[index + 1].word);
     TimedJump jump = {.item = word->item, .target = NO_INDEX};
-    Watch watch = listing->watch;
+    Watch watch = timer->watch;
     Issue issue;
     stepper_step(&watch, graph, word, true, &issue);
     jump.estimate = (uint8_t)stepper_step(&watch, graph, slot, false, &issue);
     jump.taken = issue.cycles;
 
     if (block_taken(block))
-        time_arrival(listing, &watch, block_taken(block), &jump);
+        time_arrival(timer, &watch, block_taken(block), &jump);
     else
         jump.taken += pipeline_step(&watch.pipeline, &(PipelineOp){.insn = {.op = RISC_NOP}});
-    VEC_PUSH(listing->arena, listing->cycles->jumps, jump);
+    VEC_PUSH(timer->arena, timer->cycles->jumps, jump);
 }
 
 static void time_fall_throughs(Cycles *cycles)
 {
     VEC_EACH(TimedJump, jump, cycles->jumps) {
-        RiscInsn insn = cycles->program->items.at[jump->item].insn;
-        uint32_t at = cycles->item_insns[jump->item];
-        if (!jump_is_conditional(insn))
+        const TimedInsn *slot = cycles_listed(cycles, jump->item) + 1;
+        cycles->items[jump->item].jump = jump;
+        if (!jump_is_conditional(cycles->program->items.at[jump->item].insn))
             continue;
-        jump->not_taken = 2;
-        if (at + 2 < cycles->insns.count) {
-            const TimedInsn *slot = &cycles->insns.at[at + 1];
-            jump->not_taken = 1U + slot->stalled + slot->work + slot[1].stalled;
-        }
+        bool goes_on = cycles_index_of(cycles, jump->item) + 2 < cycles->insns.count;
+        jump->not_taken = goes_on ? 1U + slot->stalled + slot->work + slot[1].stalled : 2;
     }
 }
 
-static void add_to(CycleTotals *totals, const TimedInsn *timed, RiscInsn insn)
+static void enter_routine(Timer *timer, const Word *word, bool first_in_block)
 {
-    totals->instructions++;
-    totals->nops += insn.op == RISC_NOP;
-    totals->cycles += (uint32_t)timed->work + timed->stalled;
-    totals->stalls += timed->stalled;
-    totals->bytes += risc_size(insn);
-    totals->estimate |= timed->estimate;
-}
-
-static void enter_routine(Listing *listing, const Word *word, bool first_in_block)
-{
-    Cycles *cycles = listing->cycles;
+    Cycles *cycles = timer->cycles;
     const Graph *graph = cycles->graph;
-    uint32_t routine = graph->words.at[graph->item_words[word->item]].routine;
-    bool starts = first_in_block || (routine != NO_INDEX && routine != listing->graph_routine);
-    if (!listing->contiguous || (starts && listing->since_leave == 1))
-        stepper_start(&listing->watch, graph, word, cycles->bus);
+    uint32_t routine = cycles_word_of(cycles, word->item)->routine;
+    bool starts = first_in_block || (routine != NO_INDEX && routine != timer->graph_routine);
+    if (!timer->contiguous || (starts && timer->since_leave == 1))
+        stepper_start(&timer->watch, graph, word, cycles->bus);
     if (!starts)
         return;
-    listing->graph_routine = routine;
+    timer->graph_routine = routine;
+    timer->clock = 0;
     const char *name = routine == NO_INDEX ? NULL : graph->routines.at[routine].name;
-    VEC_PUSH(listing->arena, cycles->routines,
-             (TimedRoutine){.name = name ? name : cycles_label_of(cycles->program, word->item),
+    VEC_PUSH(timer->arena, cycles->routines,
+             (TimedRoutine){.name = name ? name : match_label_name(cycles->program, word->item),
                             .first = cycles->insns.count});
 }
 
-static void time_instruction(Listing *listing, uint32_t item, bool first_in_block)
+static void time_instruction(Timer *timer, uint32_t item, bool first_in_block)
 {
-    Cycles *cycles = listing->cycles;
+    Cycles *cycles = timer->cycles;
     Word spare;
     const Word *word = stepper_word(cycles->graph, item, &spare);
-    enter_routine(listing, word, first_in_block);
+    enter_routine(timer, word, first_in_block);
     if (risc_is_jump(word->insn))
-        time_jump(listing, word);
+        time_jump(timer, word);
 
     Issue issue;
-    TimedRoutine *routine = &cycles->routines.at[cycles->routines.count - 1];
-    unsigned estimate = stepper_step(&listing->watch, cycles->graph, word, false, &issue);
-    uint32_t cycle = routine->totals.cycles + issue.stalled;
-    TimedInsn timed = stepper_record(listing->arena, word, cycle, &issue, estimate);
-    cycles->item_insns[item] = cycles->insns.count;
-    VEC_PUSH(listing->arena, cycles->insns, timed);
-    routine->end = cycles->insns.count;
-    add_to(&routine->totals, &timed, word->insn);
-    add_to(&cycles->totals, &timed, word->insn);
+    unsigned estimate = stepper_step(&timer->watch, cycles->graph, word, false, &issue);
+    cycles->items[item].listed = &cycles->insns.at[cycles->insns.count];
+    VEC_PUSH(timer->arena, cycles->insns,
+             stepper_record(timer->arena, word, timer->clock + issue.stalled, &issue, estimate));
+    cycles->routines.at[cycles->routines.count - 1].end = cycles->insns.count;
+    timer->clock += issue.stalled + issue.work;
 
-    listing->contiguous = true;
+    timer->contiguous = true;
     if (risc_is_jump(word->insn) && !jump_is_conditional(word->insn))
-        listing->since_leave = 2;
-    else if (listing->since_leave)
-        listing->since_leave--;
+        timer->since_leave = 2;
+    else if (timer->since_leave)
+        timer->since_leave--;
 }
 
-static void time_block(Listing *listing, const Block *block)
+static void time_block(Timer *timer, const Block *block)
 {
-    const Item *items = listing->cycles->program->items.at;
+    const Item *items = timer->cycles->program->items.at;
     bool first = true;
-    listing->contiguous = false;
+    timer->contiguous = false;
     for (uint32_t i = block->first; i < block->end; i++) {
         if (items[i].kind == ITEM_INSN) {
-            time_instruction(listing, i, first);
+            time_instruction(timer, i, first);
             first = false;
         } else if (items[i].size) {
-            listing->contiguous = false;
+            timer->contiguous = false;
         }
     }
 }
@@ -245,17 +257,20 @@ const Cycles *cycles_of(Arena *arena, const Graph *graph, Bus bus)
     const Program *program = graph->program;
     Cycles *cycles = ARENA_NEW(arena, Cycles, 1);
     *cycles = (Cycles){.program = program, .graph = graph, .bus = bus};
-    cycles->item_insns = ARENA_NEW(arena, uint32_t, program->items.count);
-    for (uint32_t i = 0; i < program->items.count; i++)
-        cycles->item_insns[i] = NO_INDEX;
+    cycles->items = ARENA_NEW(arena, TimedItem, program->items.count);
+    VEC_RESERVE(arena, cycles->insns, program->items.count); /* so that they stay in place */
 
-    Listing listing = {.arena = arena, .cycles = cycles};
+    Timer timer = {.arena = arena, .cycles = cycles};
     uint32_t bytes = 0;
     VEC_EACH(const Block, block, program->blocks) {
-        time_block(&listing, block);
+        time_block(&timer, block);
         bytes += block->size;
     }
+    cycles->totals = cycles_sum(cycles, 0, program->items.count);
     cycles->totals.bytes = bytes;
+    VEC_EACH(TimedRoutine, routine, cycles->routines)
+        routine->totals = cycles_sum(cycles, cycles->insns.at[routine->first].item,
+                                     cycles->insns.at[routine->end - 1].item + 1);
     for (unsigned chip = 0; chip < CHIP_COUNT; chip++)
         cycles->ram_used[chip] = ram_covered(arena, program, (Chip)chip);
     time_fall_throughs(cycles);
@@ -263,4 +278,9 @@ const Cycles *cycles_of(Arena *arena, const Graph *graph, Bus bus)
     blits_measure(arena, cycles);
     loops_entitle(arena, cycles);
     return cycles;
+}
+
+const Cycles *cycles_of_program(Arena *arena, const Program *program, Bus bus)
+{
+    return cycles_of(arena, recover_graph(arena, program, NULL), bus);
 }

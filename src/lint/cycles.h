@@ -8,6 +8,7 @@
 #define JAGAS_LINT_CYCLES_H
 
 #include "ir/graph.h"
+#include "spell/match.h"
 #include "timing/stalls.h"
 
 /* Why a figure is an estimate; with no bit set it is exact. */
@@ -83,27 +84,61 @@ typedef struct TimedJump {
     VEC(TimedInsn) arrival;
 } TimedJump;
 
-/* A store to B_CMD whose registers are the same constants on every path. */
-typedef struct TimedBlit {
-    uint32_t item;
-    uint64_t cycles; /* an estimate, with the bus to itself */
-} TimedBlit;
+/* All that is timed at one item. Any pointer may be NULL. */
+typedef struct TimedItem {
+    const TimedInsn *listed; /* in source order */
+    const TimedInsn *steady; /* in the steady state of an innermost loop */
+    const TimedLoop *loop;   /* the innermost that starts here */
+    const TimedJump *jump;
+    /* For a store to B_CMD whose registers are the same constants on every path, the cycles of the
+     * blit with the bus to itself; else 0. */
+    uint64_t blit;
+} TimedItem;
 
 typedef struct Cycles {
     const Program *program;
     const Graph *graph;
     Bus bus;
     VEC(TimedInsn) insns; /* in source order; cycles count from the start of the routine */
-    uint32_t *item_insns; /* for each item, its place in `insns`, or NO_INDEX */
     VEC(TimedRoutine) routines;
     VEC(TimedLoop) loops;          /* loops.at[n] is graph->loops.at[n] */
     VEC(TimedJump) jumps;          /* in source order */
-    VEC(TimedBlit) blits;          /* likewise */
+    TimedItem *items;              /* one for each */
     CycleTotals totals;            /* bytes are all the code and data of the blocks */
     uint32_t ram_used[CHIP_COUNT]; /* bytes of local RAM that blocks cover; overlays count once */
 } Cycles;
 
 const Cycles *cycles_of(Arena *arena, const Graph *graph, Bus bus);
+/* The same, with the flow graph that the optimizer would start from. */
+const Cycles *cycles_of_program(Arena *arena, const Program *program, Bus bus);
+
+/* The timing of an item in source order, or NULL if it is no instruction or is NO_INDEX. */
+static inline const TimedInsn *cycles_listed(const Cycles *cycles, uint32_t item)
+{
+    return item == NO_INDEX ? NULL : cycles->items[item].listed;
+}
+
+/* The place of that in `insns`, or NO_INDEX. */
+static inline uint32_t cycles_index_of(const Cycles *cycles, uint32_t item)
+{
+    const TimedInsn *timed = cycles_listed(cycles, item);
+    return timed ? (uint32_t)(timed - cycles->insns.at) : NO_INDEX;
+}
+
+/* The word of the flow graph at an item's address. */
+static inline const Word *cycles_word_of(const Cycles *cycles, uint32_t item)
+{
+    return graph_word(cycles->graph, cycles->graph->item_words[item]);
+}
+
+/* The place in a basic block of an item's instruction, or NO_INDEX. */
+uint32_t cycles_node_of(const Cycles *cycles, const BasicBlock *block, uint32_t item);
+
+/* The work and stalls of a basic block in source order. Data that runs takes a cycle a word. */
+uint32_t cycles_of_block(const Cycles *cycles, const BasicBlock *block);
+
+/* Of the instructions among the items from `first` up to `end`. */
+CycleTotals cycles_sum(const Cycles *cycles, uint32_t first, uint32_t end);
 
 /* The routine that holds an instruction's item, or NO_INDEX. */
 uint32_t cycles_routine_of(const Cycles *cycles, uint32_t item);
@@ -113,9 +148,6 @@ uint32_t cycles_loop_of(const Cycles *cycles, uint32_t item);
 
 /* The loop with the same label in another version of the program, which may be NULL; or NULL. */
 const TimedLoop *cycles_same_loop(const Cycles *cycles, uint32_t loop, const Cycles *other);
-
-/* The last named label at the address of an item, or NULL. */
-const char *cycles_label_of(const Program *program, uint32_t item);
 
 /* How often an instruction is taken to run, by the flow graph's estimate. */
 double cycles_weight(const Cycles *cycles, uint32_t item);

@@ -46,7 +46,7 @@ static void put_instructions(const LintReport *report, Json *json)
         for (uint32_t k = cycles->routines.at[i].first; k < cycles->routines.at[i].end; k++) {
             const TimedInsn *timed = &cycles->insns.at[k];
             const Item *item = &cycles->program->items.at[timed->item];
-            const char *label = cycles_label_of(cycles->program, timed->item);
+            const char *label = match_label_name(cycles->program, timed->item);
             json_begin_object(json, NULL);
             json_location(json, &item->where);
             if (label)
@@ -61,14 +61,13 @@ static void put_instructions(const LintReport *report, Json *json)
     json_end_array(json);
 }
 
-static void put_totals(Json *json, const CycleTotals *totals)
+void cycles_json_totals(Json *json, const CycleTotals *totals)
 {
     json_integer(json, "cycles", totals->cycles);
     json_integer(json, "stalls", totals->stalls);
     json_integer(json, "bytes", totals->bytes);
     json_integer(json, "instructions", totals->instructions);
     json_integer(json, "nops", totals->nops);
-    put_estimate(json, totals->estimate);
 }
 
 static void put_program_totals(Json *json, const char *key, const Cycles *cycles)
@@ -76,7 +75,8 @@ static void put_program_totals(Json *json, const char *key, const Cycles *cycles
     if (!cycles)
         return;
     json_begin_object(json, key);
-    put_totals(json, &cycles->totals);
+    cycles_json_totals(json, &cycles->totals);
+    put_estimate(json, cycles->totals.estimate);
     json_end_object(json);
 }
 
@@ -97,10 +97,20 @@ static void put_routines(const Cycles *cycles, Json *json)
         json_string(json, "name", routine->name);
         json_string(json, "processor",
                     chip_maps[program->blocks.at[program->items.at[item].block].chip].name);
-        put_totals(json, &routine->totals);
+        cycles_json_totals(json, &routine->totals);
+        put_estimate(json, routine->totals.estimate);
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+void cycles_json_loop(Json *json, const TimedLoop *loop)
+{
+    json_decimal(json, "cycles", loop->cycles);
+    json_decimal(json, "stalls", loop->stalls);
+    json_decimal(json, "quickest", loop->fastest);
+    if (loop->trips)
+        json_integer(json, "trips", loop->trips);
 }
 
 static void put_loops(const Cycles *cycles, Json *json)
@@ -111,11 +121,7 @@ static void put_loops(const Cycles *cycles, Json *json)
         json_string(json, "name", loop->name);
         json_string(json, "title", loop->title);
         json_integer(json, "depth", loop->depth);
-        json_decimal(json, "cycles", loop->cycles);
-        json_decimal(json, "stalls", loop->stalls);
-        json_decimal(json, "quickest", loop->fastest);
-        if (loop->trips)
-            json_integer(json, "trips", loop->trips);
+        cycles_json_loop(json, loop);
         json_bool(json, "inner", loop->inner);
         json_bool(json, "calls", loop->calls);
         json_bool(json, "polls", loop->polls);
@@ -126,14 +132,19 @@ static void put_loops(const Cycles *cycles, Json *json)
     json_end_array(json);
 }
 
+void cycles_json_jump(Json *json, const TimedJump *jump)
+{
+    json_integer(json, "taken", jump->taken);
+    if (jump->not_taken)
+        json_integer(json, "not_taken", jump->not_taken);
+}
+
 static void put_jumps(const Cycles *cycles, Json *json)
 {
     json_begin_array(json, "jumps");
     VEC_EACH(const TimedJump, jump, cycles->jumps) {
         begin_at(json, cycles->program, jump->item);
-        json_integer(json, "taken", jump->taken);
-        if (jump->not_taken)
-            json_integer(json, "not_taken", jump->not_taken);
+        cycles_json_jump(json, jump);
         put_estimate(json, jump->estimate);
         place_json(json, "target", cycles->program, jump->target);
         put_path(json, "arrival", cycles->program, jump->arrival.at, jump->arrival.count);
@@ -145,9 +156,11 @@ static void put_jumps(const Cycles *cycles, Json *json)
 static void put_blits(const Cycles *cycles, Json *json)
 {
     json_begin_array(json, "blits");
-    VEC_EACH(const TimedBlit, blit, cycles->blits) {
-        begin_at(json, cycles->program, blit->item);
-        json_integer(json, "cycles", (int64_t)blit->cycles);
+    for (uint32_t i = 0; i < cycles->program->items.count; i++) {
+        if (!cycles->items[i].blit)
+            continue;
+        begin_at(json, cycles->program, i);
+        json_integer(json, "cycles", (int64_t)cycles->items[i].blit);
         json_end_object(json);
     }
     json_end_array(json);

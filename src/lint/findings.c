@@ -21,13 +21,14 @@ static void hold_to_budget(Lint *lint, const Hint *hint, const char *what, doubl
 static void check_budget(Lint *lint, const Hint *hint)
 {
     const Cycles *cycles = lint->cycles;
-    VEC_EACH(const TimedLoop, loop, cycles->loops) {
-        if (loop->head == hint->item) {
-            hold_to_budget(lint, hint, "an iteration of this loop", loop->cycles, loop->estimate);
-            return;
-        }
+    const TimedLoop *loop = hint->item == NO_INDEX ? NULL : cycles->items[hint->item].loop;
+    while (loop && loop->parent != NO_INDEX && cycles->loops.at[loop->parent].head == loop->head)
+        loop = &cycles->loops.at[loop->parent];
+    if (loop) {
+        hold_to_budget(lint, hint, "an iteration of this loop", loop->cycles, loop->estimate);
+        return;
     }
-    uint32_t index = hint->item == NO_INDEX ? NO_INDEX : cycles_routine_of(cycles, hint->item);
+    uint32_t index = cycles_routine_of(cycles, hint->item);
     const TimedRoutine *routine = index == NO_INDEX ? NULL : &cycles->routines.at[index];
     if (routine && cycles->insns.at[routine->first].item == hint->item) {
         hold_to_budget(lint, hint, "this routine", routine->totals.cycles,

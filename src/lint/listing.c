@@ -12,11 +12,7 @@ typedef struct Listing {
     const Text *text;
     Arena scratch; /* for the words of a line; emptied now and then */
     const Location *last;
-    const TimedInsn **steady;   /* for each item, its timing in its innermost loop, or NULL */
-    const TimedLoop **heads;    /* for each item, the loop that starts there, or NULL */
     const TimedInsn *explained; /* the stalls before this one have had their note */
-    uint32_t blit;              /* the next of Cycles.blits */
-    uint32_t jump;              /* the next of Cycles.jumps */
 } Listing;
 
 const char *report_loop_figures(Arena *arena, const TimedLoop *loop)
@@ -110,7 +106,7 @@ static void print_stalls(Listing *listing, const TimedInsn *timed)
         print_causes(listing, timed);
 
     /* The cost of a jump is shown at the jump. */
-    const TimedInsn *steady = listing->steady[timed->item];
+    const TimedInsn *steady = listing->report->cycles->items[timed->item].steady;
     for (unsigned i = 0; steady && i < steady->count; i++)
         if (steady->stalls[i].cause != STALL_JUMP && !has_stall(timed, &steady->stalls[i]))
             print_note(listing, PAINT_STALL,
@@ -180,12 +176,12 @@ static void print_instruction(Listing *listing, const TimedInsn *timed)
     const Text *text = listing->text;
     const Cycles *cycles = listing->report->cycles;
     const Item *item = &cycles->program->items.at[timed->item];
-    const TimedLoop *loop = listing->heads[timed->item];
-    if (loop) {
+    const TimedItem *at = &cycles->items[timed->item];
+    if (at->loop) {
         fprintf(text->out, "%*s", LABEL_COLUMN, "");
         text_wrap_from(text, PAINT_GOOD, LABEL_COLUMN, SOURCE_COLUMN,
                        arena_printf(&listing->scratch, "loop: %s",
-                                    report_loop_figures(&listing->scratch, loop)));
+                                    report_loop_figures(&listing->scratch, at->loop)));
     }
     fprintf(text->out, "%06X %6u%1s", (unsigned)item->address, (unsigned)timed->cycle,
             report_mark(timed->estimate));
@@ -197,16 +193,12 @@ static void print_instruction(Listing *listing, const TimedInsn *timed)
     print_statement(listing, item);
 
     print_stalls(listing, timed);
-    if (listing->jump < cycles->jumps.count && cycles->jumps.at[listing->jump].item == timed->item)
-        print_jump(listing, &cycles->jumps.at[listing->jump++]);
-    const TimedBlit *blit =
-        listing->blit < cycles->blits.count ? &cycles->blits.at[listing->blit] : NULL;
-    if (blit && blit->item == timed->item) {
-        listing->blit++;
+    if (at->jump)
+        print_jump(listing, at->jump);
+    if (at->blit)
         print_note(listing, PAINT_GOOD,
                    arena_printf(&listing->scratch, "this blit takes ~%.0f cycles of the bus",
-                                (double)blit->cycles));
-    }
+                                (double)at->blit));
     if (timed->item % LINES_PER_SCRATCH == 0)
         arena_free(&listing->scratch);
 }
@@ -235,20 +227,6 @@ static void print_lead_in(Listing *listing, uint32_t index, bool first)
     }
 }
 
-static void index_loops(Listing *listing)
-{
-    const Cycles *cycles = listing->report->cycles;
-    uint32_t items = cycles->program->items.count;
-    listing->steady = ARENA_NEW(listing->report->arena, const TimedInsn *, items);
-    listing->heads = ARENA_NEW(listing->report->arena, const TimedLoop *, items);
-    /* Inner loops come later, and win. */
-    VEC_EACH(const TimedLoop, loop, cycles->loops) {
-        listing->heads[loop->head] = loop;
-        VEC_EACH(const TimedInsn, timed, loop->path)
-            listing->steady[timed->item] = loop->inner ? timed : NULL;
-    }
-}
-
 void report_listing(const LintReport *report, const Text *text)
 {
     const Cycles *cycles = report->cycles;
@@ -256,7 +234,6 @@ void report_listing(const LintReport *report, const Text *text)
                        .text = text,
                        .explained = cycles->insns.at,
                        .scratch = arena_scratch(report->arena)};
-    index_loops(&listing);
     VEC_EACH(const TimedRoutine, routine, cycles->routines) {
         report_routine_heading(report, text, routine);
         text_titles(text, "address cycle stall  line");

@@ -183,7 +183,7 @@ static TimedLoop describe_loop(const Cycles *cycles, uint32_t index)
     const Loop *loop = &graph->loops.at[index];
     uint32_t head = graph_word(graph, graph_block(graph, loop->head)->label)->item;
     return (TimedLoop){.head = head,
-                       .name = cycles_label_of(graph->program, head),
+                       .name = match_label_name(graph->program, head),
                        .routine = cycles_routine_of(cycles, head),
                        .parent = loop->parent,
                        .depth = loop->depth,
@@ -221,16 +221,6 @@ static void time_loops(Loops *loops)
     }
 }
 
-static uint32_t block_cost(const Cycles *cycles, const BasicBlock *block)
-{
-    uint32_t cost = 0;
-    VEC_EACH(const Insn, insn, block->insns) {
-        uint32_t at = cycles->item_insns[graph_item(cycles->graph, insn)];
-        cost += at == NO_INDEX ? 1U : cycles->insns.at[at].work + cycles->insns.at[at].stalled;
-    }
-    return cost;
-}
-
 void loops_measure(Arena *arena, Cycles *cycles)
 {
     const Graph *graph = cycles->graph;
@@ -245,7 +235,7 @@ void loops_measure(Arena *arena, Cycles *cycles)
     for (uint32_t i = 0; i < graph->order.count; i++) {
         uint32_t block = graph->order.at[i];
         loops.rank[block] = i;
-        loops.cost[block] = block_cost(cycles, graph_block(graph, block));
+        loops.cost[block] = cycles_of_block(cycles, graph_block(graph, block));
     }
     VEC_EACH(const Hint, hint, graph->program->hints)
         if (hint->kind == HINT_RARELY && hint->item != NO_INDEX)
@@ -254,4 +244,9 @@ void loops_measure(Arena *arena, Cycles *cycles)
     for (uint32_t i = 0; i < graph->loops.count; i++)
         VEC_PUSH(arena, cycles->loops, describe_loop(cycles, i));
     time_loops(&loops);
+    VEC_EACH(const TimedLoop, loop, cycles->loops) {
+        cycles->items[loop->head].loop = loop;
+        for (uint32_t i = 0; loop->inner && i < loop->path.count; i++)
+            cycles->items[loop->path.at[i].item].steady = &loop->path.at[i];
+    }
 }

@@ -47,6 +47,11 @@ void report_diagnose(const LintReport *report, Diagnostics *diagnostics, bool al
  * of a source that does not assemble. */
 void report_json(const LintReport *report, const Diagnostics *earlier, Json *json);
 
+/* The members that the diff's JSON has too. */
+void cycles_json_totals(Json *json, const CycleTotals *totals);
+void cycles_json_loop(Json *json, const TimedLoop *loop);
+void cycles_json_jump(Json *json, const TimedJump *jump);
+
 /* What the text views share. "~" for an estimate, and otherwise "". */
 static inline const char *report_mark(unsigned estimate)
 {

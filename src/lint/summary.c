@@ -94,8 +94,8 @@ static void print_hotspot(const LintReport *report, const Text *text, const Hots
     const Cycles *cycles = report->cycles;
     const Item *item = &cycles->program->items.at[spot->item];
     const TimedLoop *loop = spot->loop == NO_INDEX ? NULL : &cycles->loops.at[spot->loop];
-    const char *mark = report_mark(
-        loop ? loop->estimate : cycles->insns.at[cycles->item_insns[spot->item]].estimate);
+    const char *mark =
+        report_mark(loop ? loop->estimate : cycles_listed(cycles, spot->item)->estimate);
     if (report->profile)
         fprintf(text->out, "%*.1f%%", FIGURE - 1,
                 100 * spot->rank / (double)report->profile->total.cycles);

@@ -2,9 +2,10 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "term/words.h"
 
 static const char header[] = "jagas-profile 1";
 
@@ -49,10 +50,7 @@ static Keys keys_of(Arena *arena, const Program *program)
         const Item *item = &program->items.at[i];
         if (item->kind != ITEM_INSN)
             continue;
-        const char *name = item->where.file;
-        for (const char *c = name; *c; c++)
-            if (*c == '/' || *c == '\\')
-                name = c + 1;
+        const char *name = text_file_name(&item->where);
         VEC_PUSH(arena, keys, (Key){name, strcspn(name, "\r\n"), item->where.line, i, 0});
     }
     if (keys.count)
@@ -74,21 +72,16 @@ const uint64_t *profile_runs(Arena *arena, const Profile *profile, const Program
     return runs;
 }
 
-const char *profile_format(Arena *arena, const Profile *profile, const Program *source)
+Bytes profile_format(Arena *arena, const Profile *profile, const Program *source)
 {
-    enum { NUMBERS_SIZE = 48 };
     const uint64_t *runs = profile_runs(arena, profile, source);
     Keys keys = keys_of(arena, source);
-    size_t size = sizeof header + 1;
-    VEC_EACH(Key, key, keys)
-        size += runs[key->item] ? NUMBERS_SIZE + key->length : 0;
-    char *text = arena_alloc(arena, size);
-    size_t at = (size_t)snprintf(text, size, "%s\n", header);
+    Bytes text = {0};
+    bytes_printf(arena, &text, "%s\n", header);
     VEC_EACH(Key, key, keys)
         if (runs[key->item])
-            at += (size_t)snprintf(text + at, size - at, "%" PRIu64 " %u %u %.*s\n",
-                                   runs[key->item], (unsigned)key->line, (unsigned)key->copy,
-                                   (int)key->length, key->file);
+            bytes_printf(arena, &text, "%" PRIu64 " %u %u %.*s\n", runs[key->item],
+                         (unsigned)key->line, (unsigned)key->copy, (int)key->length, key->file);
     return text;
 }
 

@@ -2,13 +2,14 @@
 #ifndef JAGAS_PROFILE_FILE_H
 #define JAGAS_PROFILE_FILE_H
 
+#include "base/bytes.h"
 #include "profile/profile.h"
 
 /* The file's text. Its first line is "jagas-profile 1", and each other is "RUNS LINE COPY FILE":
  * COPY counts, from 0, the instructions that one line yields, as in a macro or a repeat, and FILE
  * has no folder. `source` is the program as written, which the profile's is, or was planned from.
  */
-const char *profile_format(Arena *arena, const Profile *profile, const Program *source);
+Bytes profile_format(Arena *arena, const Profile *profile, const Program *source);
 
 /* The runs of each item of `source`. Those of the copies that a plan made count as the original's.
  */

@@ -54,20 +54,21 @@ void profile_json(Json *json, const Profile *profile)
     json_end_array(json);
 }
 
-static void put_scopes(Json *json, const Profile *profile, const Scopes *scopes)
+static void put_scopes(Json *json, const char *key, const Profile *profile, ScopeKind kind)
 {
-    const ProfileCounts *sums = profile_sums(json->arena, profile, scopes);
-    for (uint32_t i = 0; i < scopes->list.count; i++) {
-        const Scope *scope = &scopes->list.at[i];
-        if (!sums[i].runs)
+    Scopes scopes = profile_sums(json->arena, profile, kind);
+    json_begin_array(json, key);
+    VEC_EACH(const Scope, scope, scopes) {
+        if (!scope->counts.runs)
             continue;
         json_begin_object(json, NULL);
         json_string(json, "name", scope->name);
         json_location(json, &profile->program->items.at[scope->item].where);
         json_integer(json, "passes", (int64_t)profile->items[scope->item].counts.runs);
-        put_counts(json, profile, &sums[i]);
+        put_counts(json, profile, &scope->counts);
         json_end_object(json);
     }
+    json_end_array(json);
 }
 
 static void put_handlers(Json *json, const Profile *profile, Chip chip)
@@ -100,12 +101,8 @@ void profile_json_sums(Json *json, const Profile *profile)
         json_integer(json, "elapsed", (int64_t)profile->elapsed);
     put_counts(json, profile, &profile->total);
     json_end_object(json);
-    json_begin_array(json, "routines");
-    put_scopes(json, profile, &profile->outline->routines);
-    json_end_array(json);
-    json_begin_array(json, "loops");
-    put_scopes(json, profile, &profile->outline->loops);
-    json_end_array(json);
+    put_scopes(json, "routines", profile, SCOPE_ROUTINE);
+    put_scopes(json, "loops", profile, SCOPE_LOOP);
     json_begin_array(json, "handlers");
     put_handlers(json, profile, CHIP_GPU);
     put_handlers(json, profile, CHIP_DSP);

@@ -8,7 +8,7 @@
 /* "profile": the counts of each instruction that ran. */
 void profile_json(Json *json, const Profile *profile);
 
-/* "frame", "routines", "loops", "handlers" and "elsewhere". The profile has an outline. */
+/* "frame", "routines", "loops", "handlers" and "elsewhere". The profile has a graph. */
 void profile_json_sums(Json *json, const Profile *profile);
 
 /* "stalls": the causes that have cycles. */

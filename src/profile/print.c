@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "spell/match.h"
+
 enum { MOST_LOOPS = 20 };
 
 typedef struct ProfilePrinter {
@@ -92,12 +94,11 @@ static void print_scope(const ProfilePrinter *printer, const ProfileCounts *coun
 }
 
 /* The costliest first, and otherwise in source order. */
-static int compare_sums(const void *left, const void *right)
+static int compare_scopes(const void *left, const void *right)
 {
-    const ProfileCounts *a = *(const ProfileCounts *const *)left;
-    const ProfileCounts *b = *(const ProfileCounts *const *)right;
-    if (a->cycles != b->cycles)
-        return a->cycles > b->cycles ? -1 : 1;
+    const Scope *a = *(const Scope *const *)left, *b = *(const Scope *const *)right;
+    if (a->counts.cycles != b->counts.cycles)
+        return a->counts.cycles > b->counts.cycles ? -1 : 1;
     return (a > b) - (a < b);
 }
 
@@ -109,23 +110,22 @@ static const char *name_of(const ProfilePrinter *printer, const Scope *scope)
     return text_place(printer->arena, &printer->program->items.at[scope->item].where);
 }
 
-static void print_scopes(const ProfilePrinter *printer, const Scopes *scopes, const char *heading,
+static void print_scopes(const ProfilePrinter *printer, ScopeKind kind, const char *heading,
                          uint32_t most, uint64_t fewest_passes)
 {
-    const ProfileCounts *sums = profile_sums(printer->arena, printer->profile, scopes);
-    VEC(const ProfileCounts *) ranked = {0};
-    for (uint32_t i = 0; i < scopes->list.count; i++)
-        if (sums[i].runs &&
-            printer->profile->items[scopes->list.at[i].item].counts.runs >= fewest_passes)
-            VEC_PUSH(printer->arena, ranked, &sums[i]);
+    Scopes scopes = profile_sums(printer->arena, printer->profile, kind);
+    VEC(const Scope *) ranked = {0};
+    VEC_EACH(const Scope, scope, scopes)
+        if (scope->counts.runs && printer->profile->items[scope->item].counts.runs >= fewest_passes)
+            VEC_PUSH(printer->arena, ranked, scope);
     if (!ranked.count)
         return;
-    qsort(ranked.at, ranked.count, sizeof *ranked.at, compare_sums);
+    qsort(ranked.at, ranked.count, sizeof *ranked.at, compare_scopes);
     text_heading(printer->text, heading);
     text_titles(printer->text, "   cycles  share       with calls work pipe  bus blit  passes");
     for (uint32_t i = 0; i < ranked.count && i < most; i++) {
-        const Scope *scope = &scopes->list.at[ranked.at[i] - sums];
-        print_scope(printer, ranked.at[i], printer->profile->items[scope->item].counts.runs,
+        const Scope *scope = ranked.at[i];
+        print_scope(printer, &scope->counts, printer->profile->items[scope->item].counts.runs,
                     name_of(printer, scope));
     }
     if (ranked.count > most)
@@ -191,7 +191,7 @@ static void print_lines(const ProfilePrinter *printer)
         if (!counts->runs)
             continue;
         const char *context = text_context(printer->arena, &item->where, last);
-        const char *label = outline_label(printer->program, i);
+        const char *label = match_label_name(printer->program, i);
         if (context)
             text_wrap(text, 2, 5, arena_printf(printer->arena, "-- %s", context));
         if (label)
@@ -208,11 +208,10 @@ void profile_print(Arena *arena, const Text *text, const Profile *profile, const
 {
     const ProfilePrinter printer = {arena, text, profile, spelled};
     print_frame(&printer);
-    print_scopes(&printer, &profile->outline->routines, "Routines", UINT32_MAX, 0);
+    print_scopes(&printer, SCOPE_ROUTINE, "Routines", UINT32_MAX, 0);
     if (profile->elsewhere.runs)
         print_scope(&printer, &profile->elsewhere, 0, "not in the source");
-    print_scopes(&printer, &profile->outline->loops, "Loops, with those inside them", MOST_LOOPS,
-                 2);
+    print_scopes(&printer, SCOPE_LOOP, "Loops, with those inside them", MOST_LOOPS, 2);
     print_handlers(&printer);
     if (profile->total.blits)
         print_blits(&printer);

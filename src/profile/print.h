@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 #include "term/words.h"
 
-/* The frame, the routines, loops and handlers, and each line. The profile has an outline. `spelled`
+/* The frame, the routines, loops and handlers, and each line. The profile has a graph. `spelled`
  * is its program, or a copy with other words on the lines. */
 void profile_print(Arena *arena, const Text *text, const Profile *profile, const Program *spelled);
 

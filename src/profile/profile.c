@@ -3,6 +3,8 @@
  * returning routine has not spelled out itself. */
 #include "profile/profile.h"
 
+#include "spell/match.h"
+
 enum { DEEPEST_CALLS = 64, LONGEST_POLL = 16 };
 
 /* A jump to another routine. */
@@ -106,10 +108,20 @@ static void follow_polls(Profile *profile, const SimStep *step, Idled split)
     track->idled_count = access->varies;
 }
 
+/* The routine or the innermost loop that holds an item; NO_INDEX for none. */
+static uint32_t scope_of(const Graph *graph, ScopeKind kind, uint32_t item)
+{
+    if (!graph || item == NO_INDEX)
+        return NO_INDEX;
+    const Word *word = graph_word(graph, graph->item_words[item]);
+    if (kind == SCOPE_ROUTINE)
+        return word->routine;
+    return word->block == NO_INDEX ? NO_INDEX : graph_block(graph, word->block)->loop;
+}
+
 static void reach_target(Profile *profile, Thread *thread, const SimStep *step)
 {
-    const Scopes *routines = &profile->outline->routines;
-    uint32_t routine = step->item == NO_INDEX ? NO_INDEX : routines->of[step->item];
+    uint32_t routine = scope_of(profile->graph, SCOPE_ROUTINE, step->item);
     if (routine == thread->jump.routine)
         return;
     thread->spelled = 0;
@@ -132,7 +144,7 @@ static void reach_target(Profile *profile, Thread *thread, const SimStep *step)
 
 static void follow_jumps(Profile *profile, Thread *thread, const SimStep *step)
 {
-    if (thread->to_target && !--thread->to_target && profile->outline)
+    if (thread->to_target && !--thread->to_target)
         reach_target(profile, thread, step);
     thread->clock += step->issue.work + step->issue.stalled;
     RiscInsn insn = step->does.insn;
@@ -141,8 +153,7 @@ static void follow_jumps(Profile *profile, Thread *thread, const SimStep *step)
     if (!step->does.taken)
         return;
     thread->may_return = insn.op == RISC_JUMP && !(thread->spelled >> insn.src & 1);
-    bool placed = profile->outline && step->item != NO_INDEX;
-    thread->jump = (Call){step->item, placed ? profile->outline->routines.of[step->item] : NO_INDEX,
+    thread->jump = (Call){step->item, scope_of(profile->graph, SCOPE_ROUTINE, step->item),
                           step->does.address + 4, NO_INDEX, 0};
     thread->to_target = 2;
 }
@@ -163,7 +174,6 @@ static void enter_handler(Profile *profile, const SimStep *step)
     if (track->serving && track->leaving)
         leave_handler(track);
     track->serving = &profile->handlers[profile->chip][step->entry.vector];
-    track->serving->item = step->item;
     track->leaving = false;
     track->idled_count = 0;
     track->handler.clock = step->entry.cycles;
@@ -223,26 +233,43 @@ static void add_counts(ProfileCounts *sum, const ProfileCounts *counts)
         sum->spent[kind] += counts->spent[kind];
 }
 
-static bool is_within(const Scopes *scopes, uint32_t item, uint32_t scope)
+static Scopes list_scopes(Arena *arena, const Graph *graph, ScopeKind kind)
 {
-    uint32_t inner = item == NO_INDEX ? NO_INDEX : scopes->of[item];
-    while (inner != NO_INDEX && inner != scope)
-        inner = scopes->list.at[inner].parent;
-    return inner == scope;
+    Scopes scopes = {0};
+    if (kind == SCOPE_ROUTINE) {
+        VEC_EACH(const Routine, routine, graph->routines)
+            VEC_PUSH(arena, scopes,
+                     (Scope){routine->name, graph_word(graph, routine->first)->item,
+                             .parent = NO_INDEX});
+        return scopes;
+    }
+    VEC_EACH(const Loop, loop, graph->loops) {
+        uint32_t head = graph_word(graph, graph_block(graph, loop->head)->label)->item;
+        VEC_PUSH(arena, scopes,
+                 (Scope){match_label_name(graph->program, head), head, .parent = loop->parent});
+    }
+    return scopes;
 }
 
-/* A loop can span routines, and then has the cycles of some calls already. */
-ProfileCounts *profile_sums(Arena *arena, const Profile *profile, const Scopes *scopes)
+/* A scope comes before those inside it. One that holds the callee too has its cycles already. */
+Scopes profile_sums(Arena *arena, const Profile *profile, ScopeKind kind)
 {
-    ProfileCounts *sums = ARENA_NEW(arena, ProfileCounts, scopes->list.count);
+    const Graph *graph = profile->graph;
+    Scopes scopes = list_scopes(arena, graph, kind);
     for (uint32_t item = 0; item < profile->program->items.count; item++) {
         const ProfileCounts *counts = &profile->items[item].counts;
-        for (uint32_t scope = counts->runs ? scopes->of[item] : NO_INDEX; scope != NO_INDEX;
-             scope = scopes->list.at[scope].parent) {
-            add_counts(&sums[scope], counts);
-            if (!is_within(scopes, profile->items[item].callee, scope))
-                sums[scope].called += counts->called;
+        uint32_t scope = scope_of(graph, kind, item);
+        uint32_t callee = scope_of(graph, kind, profile->items[item].callee);
+        if (scope != NO_INDEX)
+            add_counts(&scopes.at[scope].counts, counts);
+        for (; counts->called && scope != NO_INDEX; scope = scopes.at[scope].parent) {
+            uint32_t last = kind == SCOPE_LOOP ? graph->loops.at[scope].last : scope;
+            if (callee < scope || callee > last)
+                scopes.at[scope].counts.called += counts->called;
         }
     }
-    return sums;
+    for (uint32_t i = scopes.count; i-- > 0;)
+        if (scopes.at[i].parent != NO_INDEX)
+            add_counts(&scopes.at[scopes.at[i].parent].counts, &scopes.at[i].counts);
+    return scopes;
 }

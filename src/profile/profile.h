@@ -2,7 +2,7 @@
 #ifndef JAGAS_PROFILE_PROFILE_H
 #define JAGAS_PROFILE_PROFILE_H
 
-#include "profile/outline.h"
+#include "ir/graph.h"
 #include "sim/sim.h"
 
 /* Every cycle is one of these. */
@@ -34,7 +34,6 @@ typedef struct ProfileItem {
 /* From the entry sequence to the slot of the jump back. */
 typedef struct ProfileHandler {
     uint64_t times, cycles, worst;
-    uint32_t item; /* at the vector, or NO_INDEX */
 } ProfileHandler;
 
 typedef enum {
@@ -46,8 +45,8 @@ typedef enum {
 typedef struct Profile {
     const Program *program;
     ProfileOrigin origin;
-    const Outline *outline; /* set it before the first step to have calls followed */
-    Chip chip;              /* of the steps that come next */
+    const Graph *graph; /* or NULL; set it before the first step to have calls followed */
+    Chip chip;          /* of the steps that come next */
 
     ProfileItem *items;      /* one for each item */
     ProfileCounts elsewhere; /* code that is not in the source: loaded, or written by the program */
@@ -68,7 +67,19 @@ void profile_step(void *profile, const SimStep *step);
 /* Call it after a step that starts a blit, and after the run, with the arbiter's blit_cycles. */
 void profile_count_blits(Profile *profile, const SimStep *starter, uint64_t blit_cycles);
 
-/* The sums for each of the outline's routines or loops. A loop has those inside it too. */
-ProfileCounts *profile_sums(Arena *arena, const Profile *profile, const Scopes *scopes);
+typedef enum { SCOPE_ROUTINE, SCOPE_LOOP } ScopeKind;
+
+/* A routine, or a loop with those inside it. */
+typedef struct Scope {
+    const char *name; /* its label, or NULL */
+    uint32_t item;    /* its first instruction; of a loop, the head */
+    uint32_t parent;  /* the loop around a loop, or NO_INDEX */
+    ProfileCounts counts;
+} Scope;
+
+typedef VEC(Scope) Scopes;
+
+/* The sums for each routine or loop of the profile's graph. */
+Scopes profile_sums(Arena *arena, const Profile *profile, ScopeKind kind);
 
 #endif

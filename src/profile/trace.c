@@ -294,12 +294,12 @@ static void read_line(TraceReader *reader, const char *text, uint64_t line)
         take_event(reader, stream);
 }
 
-TraceImport trace_read(Arena *arena, const Program *program, const Outline *outline, FILE *stream)
+TraceImport trace_read(Arena *arena, const Program *program, const Graph *graph, FILE *stream)
 {
     TraceReader *reader = ARENA_NEW(arena, TraceReader, 1);
     Profile *profile = reader->trace.profile = profile_new(arena, program, 0);
     profile->origin = PROFILE_COUNTED_TRACE;
-    profile->outline = outline;
+    profile->graph = graph;
     reader->program = program;
     reader->first_cycle = UINT64_MAX;
     for (Stream *each = reader->streams; each < reader->streams + STREAM_COUNT; each++) {

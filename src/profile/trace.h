@@ -26,7 +26,7 @@ typedef struct TraceImport {
     TraceDoubt overlaid;   /* those at addresses that several blocks have */
 } TraceImport;
 
-/* The program has a block. `outline` may be NULL. */
-TraceImport trace_read(Arena *arena, const Program *program, const Outline *outline, FILE *stream);
+/* The program has a block. `graph` may be NULL. */
+TraceImport trace_read(Arena *arena, const Program *program, const Graph *graph, FILE *stream);
 
 #endif

@@ -45,7 +45,7 @@ typedef struct RunRecord {
     Arena *arena;
     Machine *machine;
     const Program *spelled; /* the machine's program, or a copy with other words on the lines */
-    Profile *profile;       /* or NULL; with `show_profile` it has an outline */
+    Profile *profile;       /* or NULL; with `show_profile` it has a graph */
     SimOptions options;
     Text text;
     Json *json; /* takes the report in place of `text`, unless NULL */

@@ -29,10 +29,9 @@ const char *spell_code(Arena *arena, const Program *spelled, uint32_t index)
 
 static Slice target_name(Arena *arena, const Program *program, uint32_t item)
 {
-    uint32_t label = match_label_before(program, item);
-    return slice_of(label != NO_INDEX
-                        ? program->items.at[label].name
-                        : arena_printf(arena, "$%06X", (unsigned)program->items.at[item].address));
+    const char *name = match_label_name(program, item);
+    return slice_of(name ? name
+                         : arena_printf(arena, "$%06X", (unsigned)program->items.at[item].address));
 }
 
 const Program *spell_program(Arena *arena, const Program *program, const Plan *plan)

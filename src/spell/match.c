@@ -89,3 +89,9 @@ uint32_t match_label_before(const Program *program, uint32_t item)
             return i;
     return NO_INDEX;
 }
+
+const char *match_label_name(const Program *program, uint32_t item)
+{
+    uint32_t label = match_label_before(program, item);
+    return label == NO_INDEX ? NULL : program->items.at[label].name;
+}

@@ -15,5 +15,7 @@ uint32_t *match_steps(Arena *arena, const Program *planned, uint32_t steps);
 
 /* The nearest named label in front of an item and at its address, or NO_INDEX. */
 uint32_t match_label_before(const Program *program, uint32_t item);
+/* Its name, or NULL. */
+const char *match_label_name(const Program *program, uint32_t item);
 
 #endif

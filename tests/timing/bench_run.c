@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "profile/profile.h"
+#include "recover/recover.h"
 #include "support/harness.h"
 
 enum { CYCLES = 10000000, ROUNDS = 3, VIDEO = 258 };
@@ -38,7 +39,7 @@ static double cycles_a_second(const char *source)
     Arena arena = {0};
     const Program *program = test_program(&arena, source);
     Profile *profile = profile_new(&arena, program, 0);
-    profile->outline = outline_of(&arena, program);
+    profile->graph = recover_graph(&arena, program, NULL);
     SimOptions options = {
         .masters = {.refresh = true, .blitter = true, .video = true, .line = VIDEO},
         .max_cycles = CYCLES,

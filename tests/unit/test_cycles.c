@@ -140,6 +140,17 @@ static void overlays_count_once_in_local_ram(void **state)
     assert_int_equal(cycles->ram_used[CHIP_DSP], 2);
 }
 
+/* The cycles of a program's one blit of constants, or 0 without one. */
+static uint64_t blit_of(const Cycles *cycles)
+{
+    uint64_t found = 0;
+    for (uint32_t i = 0; i < cycles->program->items.count; i++) {
+        assert_false(found && cycles->items[i].blit);
+        found += cycles->items[i].blit;
+    }
+    return found;
+}
+
 static void a_blit_of_constants_has_a_cost(void **state)
 {
     static const char fill[] = " movei #$F02200,r14\n movei #$14220,r0\n store r0,(r14+1)\n"
@@ -148,11 +159,11 @@ static void a_blit_of_constants_has_a_cost(void **state)
     Arena *arena = &((Sandbox *)*state)->arena;
     const Cycles *line = measure(state, arena_printf(arena, fill, "$10140", "nop"));
     const Cycles *lines = measure(state, arena_printf(arena, fill, "$20140", "nop"));
-    assert_int_equal(line->blits.count, 1);
+    assert_true(blit_of(line) > 0);
     /* 320 more pixels, at 2 cycles each, and a step to their line. */
-    assert_int_equal(lines->blits.at[0].cycles - line->blits.at[0].cycles, 641);
+    assert_int_equal(blit_of(lines) - blit_of(line), 641);
     const char *disputed = arena_printf(arena, fill, "$10140", "store r9,(r14+15)");
-    assert_int_equal(measure(state, disputed)->blits.count, 0);
+    assert_int_equal(blit_of(measure(state, disputed)), 0);
 }
 
 static void a_deep_nest_is_summed(void **state)

@@ -3,6 +3,7 @@
 
 #include "profile/file.h"
 #include "profile/trace.h"
+#include "recover/recover.h"
 #include "timing/programs.h"
 
 typedef struct Recording {
@@ -39,7 +40,7 @@ static Recording recorded(void **state, const char *source, uint32_t period)
     Recording recording = {.arena = arena,
                            .profile = profile_new(arena, program, 0),
                            .machine = machine_for_block(arena, program, 0)};
-    recording.profile->outline = outline_of(arena, program);
+    recording.profile->graph = recover_graph(arena, program, NULL);
     SimResult result = sim_run(recording.machine, &(SimOptions){.masters = {.blitter = true},
                                                                 .periods = {[1] = period},
                                                                 .on_step = record,
@@ -50,12 +51,13 @@ static Recording recorded(void **state, const char *source, uint32_t period)
     return recording;
 }
 
-static const ProfileCounts *sum_of(Arena *arena, const Profile *profile, const Scopes *scopes,
+static const ProfileCounts *sum_of(Arena *arena, const Profile *profile, ScopeKind kind,
                                    const char *name)
 {
-    for (uint32_t i = 0; i < scopes->list.count; i++)
-        if (scopes->list.at[i].name && !strcmp(scopes->list.at[i].name, name))
-            return &profile_sums(arena, profile, scopes)[i];
+    Scopes scopes = profile_sums(arena, profile, kind);
+    VEC_EACH(const Scope, scope, scopes)
+        if (scope->name && !strcmp(scope->name, name))
+            return &scope->counts;
     fail_msg("there is no %s", name);
     return NULL;
 }
@@ -68,10 +70,9 @@ static const char calling[] =
 static void a_caller_has_the_cycles_of_its_calls(void **state)
 {
     Recording run = recorded(state, calling, 0);
-    const Outline *outline = run.profile->outline;
-    const ProfileCounts *caller = sum_of(run.arena, run.profile, &outline->routines, "main");
-    const ProfileCounts *callee = sum_of(run.arena, run.profile, &outline->routines, "fetch");
-    const ProfileCounts *loop = sum_of(run.arena, run.profile, &outline->loops, "again");
+    const ProfileCounts *caller = sum_of(run.arena, run.profile, SCOPE_ROUTINE, "main");
+    const ProfileCounts *callee = sum_of(run.arena, run.profile, SCOPE_ROUTINE, "fetch");
+    const ProfileCounts *loop = sum_of(run.arena, run.profile, SCOPE_LOOP, "again");
     assert_int_equal(caller->cycles + caller->called, run.profile->total.cycles);
     assert_int_equal(loop->called, callee->cycles);
     assert_int_equal(loop->runs, 10 * 7);
@@ -87,8 +88,7 @@ static void a_ring_of_plain_jumps_has_no_calls(void **state)
                  GPU " moveq #9,r5\n jr one\n nop\none: movei #two,r0\n jump (r0)\n nop\n"
                      "two: subq #1,r5\n movei #one,r0\n jump ne,(r0)\n nop\n" HALT,
                  0);
-    const ProfileCounts *one =
-        sum_of(run.arena, run.profile, &run.profile->outline->routines, "one");
+    const ProfileCounts *one = sum_of(run.arena, run.profile, SCOPE_ROUTINE, "one");
     assert_int_equal(one->runs, 9 * 3);
     assert_int_equal(one->called, 0);
 }
@@ -130,7 +130,8 @@ static TraceImport trace_of(void **state, const Program *program, Bytes text)
     sandbox_write_bytes(box, "t", text.at, text.count);
     FILE *stream = fopen("t", "rb");
     assert_non_null(stream);
-    TraceImport trace = trace_read(&box->arena, program, outline_of(&box->arena, program), stream);
+    TraceImport trace =
+        trace_read(&box->arena, program, recover_graph(&box->arena, program, NULL), stream);
     fclose(stream);
     assert_int_equal(trace.mismatched.count + trace.foreign.count + trace.overlaid.count, 0);
     return trace;
