@@ -89,7 +89,7 @@ static Certainty certainty_of(const Search *search, const Ahead *ahead, const Ha
         return word_d(search, first)->zeros & FLAGS_REGPAGE ? UNCONFIRMED : POSSIBLE;
     /* A store takes effect after so many cycles, which stalls and movei's data help to fill. */
     bool in_time = word_unit(first) == UNIT_STORE && ahead->elapsed > ahead->distance + 1 &&
-                   ahead->elapsed > cycles_to_serve(first);
+                   ahead->elapsed > cycles_to_serve(first->insn);
     return ahead->distance < window.certain && !in_time ? CERTAIN : POSSIBLE;
 }
 

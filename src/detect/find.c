@@ -37,9 +37,7 @@ static void check_block(Search *search, uint32_t index, Watch *fallen)
     const Word *first = place_word(search, (Place){index, 0});
     const Edge *fall = block->prev == NO_INDEX ? NULL : block_fall(graph_block(graph, block->prev));
     Watch jumped;
-    watch_start(&jumped, word_chip(search, first), bus_quiet);
-    if (first->bank == IN_BANK_1)
-        watch_switch_bank(&jumped);
+    watch_start_at(&jumped, graph, first, bus_quiet);
     if (!fall || fall->to != index)
         *fallen = jumped;
     else if (block->in.count > 1)

@@ -5,9 +5,13 @@
 
 #include "detect/finding.h"
 #include "ir/graph.h"
+#include "timing/stalls.h"
 
 /* Whether its code is fetched over the bus. */
 bool origin_runs_externally(const Block *origin);
+
+/* An idle pipeline for code that starts at that word. */
+void watch_start_at(Watch *watch, const Graph *graph, const Word *word, Bus bus);
 
 /* Adds them, in no order. A hazard that several paths lead to is there once for each. */
 void hazards_find(Findings *findings, const Graph *graph);

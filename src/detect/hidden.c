@@ -5,7 +5,6 @@
 enum {
     LOAD_WINDOW = 40,   /* instructions, after which an unread external load is taken to be done */
     STOREP_WINDOW = 12, /* the same for a storep */
-    MATRIX_REACH = 0x1000,
 };
 
 /* What the paths into a use have shown. */

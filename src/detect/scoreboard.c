@@ -49,7 +49,7 @@ static unsigned cycles_to_land(const Word *word)
     if (word->insn.op == RISC_MMULT)
         return FOLLOWED_LOAD; /* its products wait for the register, as no other writer does */
     if (word_unit(word) == UNIT_LOAD)
-        return cycles_to_serve(word) + 1;
+        return cycles_to_serve(word->insn) + 1;
     return word_unit(word) == UNIT_MOVE ? LATENCY_MOVE : LATENCY_ALU;
 }
 
@@ -154,7 +154,7 @@ static bool after_div(Search *search, Ahead *ahead, const Word *word)
     if (word_is_indexed_store(word))
         check_store_ports(search, ahead, word);
     if (word_accesses(word, UNIT_LOAD, CONTROL_DIVIDE) &&
-        elapsed + cycles_to_serve(word) <= QUOTIENT_REQUESTED)
+        elapsed + cycles_to_serve(word->insn) <= QUOTIENT_REQUESTED)
         walk_report(search, ahead, word, HAZARD_DIV_REMAINDER, if_on_time(ahead),
                     "this loads the remainder before the divide has ended");
     if (word->insn.op == RISC_MMULT && pending &&
@@ -221,7 +221,7 @@ static bool after_load(Search *search, Ahead *ahead, const Word *word)
     bool local = word_is_local(load);
     if (local)
         check_mmult_start(search, ahead, word);
-    if (ahead->elapsed > (local ? cycles_to_serve(load) : FOLLOWED_LOAD) ||
+    if (ahead->elapsed > (local ? cycles_to_serve(load->insn) : FOLLOWED_LOAD) ||
         !note_waits(ahead, word))
         return false;
     bool awaited = ahead->memo == LOAD_AWAITED;

@@ -8,8 +8,6 @@
 #include "timing/numbers.h"
 #include "timing/stalls.h"
 
-enum { NARROWEST_MATRIX = 3 };
-
 /* The registers of loads that may be external, and that nothing has waited for. External loads land
  * in order, so a wait for one is a wait for those before it. */
 typedef struct Loads {
@@ -118,11 +116,6 @@ static inline bool word_may_load_externally(const Word *word)
 static inline bool word_is_indexed_store(const Word *word)
 {
     return word_unit(word) == UNIT_STORE && risc_is_indexed(word->insn);
-}
-
-static inline unsigned cycles_to_serve(const Word *word)
-{
-    return risc_is_indexed(word->insn) ? SERVED_INDEXED : SERVED_PLAIN;
 }
 
 /* The registers that it writes without first waiting for them. */

@@ -13,6 +13,13 @@ typedef struct Walk {
     VisitBehind *visit;
 } Walk;
 
+void watch_start_at(Watch *watch, const Graph *graph, const Word *word, Bus bus)
+{
+    watch_start(watch, graph_chip(graph, word->region), bus);
+    if (word->bank == IN_BANK_1)
+        watch_switch_bank(watch);
+}
+
 void step_locally(Watch *watch, const Word *word, bool taken, Issue *issue)
 {
     PipelineOp op = {.insn = word->insn,

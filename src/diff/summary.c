@@ -199,11 +199,11 @@ static void print_figures(const View *view, const char *name, const char *cycles
                           const char *stalls, const char *last)
 {
     FILE *out = view->text.out;
-    bool wide = view->width >= 64;
-    unsigned width = view->width - (wide ? 3U : 1U) * FIGURE_WIDTH - 2;
+    bool wide = view->text.width >= 64;
+    unsigned width = view->text.width - (wide ? 3U : 1U) * FIGURE_WIDTH - 2;
     width = width < NAME_WIDTH ? width : NAME_WIDTH;
     if (strlen(name) > width) {
-        view_wrap(view, PAINT_PLAIN, 2, "", name);
+        text_item(&view->text, PAINT_PLAIN, 2, "", name);
         name = "";
     }
     fputs("  ", out);
@@ -297,23 +297,23 @@ void view_summary(const View *view)
         fputs("The source has no GPU or DSP code.\n", view->text.out);
         return;
     }
-    view_wrap(view, PAINT_BOLD, 0, "", view_title(diff->arena, diff));
+    text_item(&view->text, PAINT_BOLD, 0, "", view_title(diff->arena, diff));
     text_begin_paint(&view->text, PAINT_BOLD);
     print_figures(view, "", "cycles", "stalled", "bytes");
     text_end_paint(&view->text);
     print_totals(view, "total", &diff->sides[BEFORE].cycles->totals,
                  &diff->sides[AFTER].cycles->totals, diff->iteration);
     print_routines(view);
-    view_wrap(view, PAINT_DIM, 2, "", view_method(diff->arena, diff));
+    text_item(&view->text, PAINT_DIM, 2, "", view_method(diff->arena, diff));
     fputc('\n', view->text.out);
     Remarks remarks = view_remarks(diff->arena, diff);
     VEC_EACH(const Remark, remark, remarks)
-        view_wrap(view, PAINT_PLAIN, 2,
+        text_item(&view->text, PAINT_PLAIN, 2,
                   arena_printf(diff->arena, "%-*s", HEADING_WIDTH, remark->heading), remark->text);
     if (!diff->optimized)
         return;
     VEC_EACH(const Assumption, assumed, diff->optimized->assumed)
-        view_wrap(view, PAINT_PLAIN, 2, "assumed  ",
+        text_item(&view->text, PAINT_PLAIN, 2, "assumed  ",
                   arena_printf(diff->arena, "%s: %s [%s]",
                                text_called_place(diff->arena,
                                                  &diff->sides[BEFORE].items[assumed->item].where),

@@ -24,12 +24,6 @@ typedef struct Table {
     const DiffNote *last_hold; /* that was printed */
 } Table;
 
-void view_wrap(const View *view, Paint paint, unsigned indent, const char *lead, const char *words)
-{
-    unsigned margin = (unsigned)fprintf(view->text.out, "%*s%s", (int)indent, "", lead);
-    text_wrap_within(&view->text, paint, margin, margin, view->width, words);
-}
-
 static const char *marks_text(const DiffLine *line, int side)
 {
     if (line->marks & (MARK_ADDED | MARK_DROPPED))
@@ -74,7 +68,7 @@ static unsigned print_piece(const Table *table, const char *words, size_t length
 
 static bool is_wide(const Table *table)
 {
-    return table->view->width >= VIEW_TWO_COLUMNS;
+    return table->text->width >= VIEW_TWO_COLUMNS;
 }
 
 /* Whether the comment of a line after stands beside it already. */
@@ -126,7 +120,7 @@ static unsigned print_code(Table *table, int side, uint32_t item, unsigned width
 static unsigned half_width(const Table *table)
 {
     enum { WIDEST_HALF = 80 };
-    unsigned half = (table->view->width - 3) / 2;
+    unsigned half = (table->text->width - 3) / 2;
     return half < WIDEST_HALF ? half : WIDEST_HALF;
 }
 
@@ -158,7 +152,7 @@ static void print_unified(Table *table, int side, uint32_t before, uint32_t afte
     print_place(table, side, item);
     print_timing(table, BEFORE, before);
     print_timing(table, AFTER, after);
-    print_code(table, side, item, table->view->width - PLACE_WIDTH - 2 * TIMING_WIDTH);
+    print_code(table, side, item, table->text->width - PLACE_WIDTH - 2 * TIMING_WIDTH);
     fputc('\n', table->text->out);
 }
 
@@ -214,7 +208,7 @@ static void print_notes(Table *table, uint32_t row, NoteKind first, NoteKind las
         const DiffNote *note = &table->diff->notes.at[i];
         if (note->kind < first || note->kind > last || !(note->notable || table->view->full))
             continue;
-        view_wrap(table->view, styles[note->kind].paint,
+        text_item(table->text, styles[note->kind].paint,
                   note->kind <= NOTE_OPTIMAL ? NOTE_INDENT : indent, styles[note->kind].lead,
                   note_words(table, note));
     }
@@ -231,7 +225,7 @@ static void print_context(Table *table, const DiffRow *row)
     table->last = where;
     if (!context)
         return;
-    view_wrap(table->view, PAINT_DIM, NOTE_INDENT, "-- ", context);
+    text_item(table->text, PAINT_DIM, NOTE_INDENT, "-- ", context);
 }
 
 static void print_row(Table *table, uint32_t index)
@@ -268,8 +262,8 @@ static void print_fold(Table *table, uint32_t first, uint32_t end)
         const DiffNote *note = &table->diff->notes.at[i];
         if (note->kind != NOTE_HOLD || !note->notable)
             continue;
-        view_wrap(
-            table->view, PAINT_DIM, NOTE_INDENT, "= ",
+        text_item(
+            table->text, PAINT_DIM, NOTE_INDENT, "= ",
             arena_printf(&table->scratch, "from %s, %s",
                          text_place(&table->scratch, &diff_row_item(table->diff, note->row)->where),
                          note_words(table, note)));
@@ -281,7 +275,7 @@ static void print_heading(Table *table, const DiffRoutine *routine)
     Arena *arena = &table->scratch;
     const CycleTotals *old = &routine->totals[BEFORE], *new = &routine->totals[AFTER];
     fputc('\n', table->text->out);
-    view_wrap(table->view, PAINT_BOLD, 0, "",
+    text_item(table->text, PAINT_BOLD, 0, "",
               arena_printf(arena, "%s (%s): %s%s cycles, %s stalled, %s bytes", routine->name,
                            text_place(arena, diff_routine_place(table->diff, routine)),
                            report_mark(old->estimate | new->estimate),
@@ -361,7 +355,7 @@ void view_routines(const View *view)
     VEC_EACH(const DiffRoutine, routine, diff->routines)
         changed |= routine->changed;
     if (changed)
-        view_wrap(view, PAINT_DIM, 2, "marks    ",
+        text_item(&view->text, PAINT_DIM, 2, "marks    ",
                   "< moved away, > moved here, ! rewritten, + added, - dropped; +N beside a cycle "
                   "is the stall before it");
     VEC_EACH(const DiffRoutine, routine, diff->routines)

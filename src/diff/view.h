@@ -17,7 +17,6 @@ enum {
 typedef struct View {
     const Diff *diff;
     Text text;
-    unsigned width;
     bool full; /* nothing is folded */
 } View;
 
@@ -37,8 +36,6 @@ const char *view_method(Arena *arena, const Diff *diff);
 
 /* table.c */
 void view_routines(const View *view);
-/* A paragraph at the view's width. `lead` starts its first line, and the others align behind it. */
-void view_wrap(const View *view, Paint paint, unsigned indent, const char *lead, const char *words);
 
 /* data.c: one object. `diff` is NULL when a source does not assemble. */
 void view_json(const Diff *diff, const Diagnostics *diagnostics, Json *json);

@@ -73,8 +73,7 @@ static void print_json(Driver *driver, const Diff *diff)
 static void print_text(Driver *driver, const Diff *diff)
 {
     View view = {diff,
-                 {driver->out, driver->colour},
-                 choose_width(driver),
+                 {driver->out, driver->colour, choose_width(driver)},
                  driver->options.diff == PART_FULL};
     view_summary(&view);
     if (driver->options.diff != PART_SUMMARY && !driver->options.html)

@@ -9,7 +9,7 @@
 int command_explain(Driver *driver)
 {
     const char *id = driver->options.explain;
-    Text text = {driver->out, driver->colour};
+    Text text = {driver->out, driver->colour, TEXT_WIDTH};
     if (text_equal_folded(id, "list"))
         explain_list(driver->arena, &text);
     else if (!explain_word(driver->arena, &text, id))
@@ -85,7 +85,7 @@ static void print_json(Driver *driver, const LintReport *report)
 static void print_text(Driver *driver, const LintReport *report)
 {
     const Options *options = &driver->options;
-    Text text = {driver->out, driver->colour};
+    Text text = {driver->out, driver->colour, TEXT_WIDTH};
     if (options->lint != PART_HAZARDS)
         report_summary(report, &text);
     if (options->timeline)

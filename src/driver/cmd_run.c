@@ -145,7 +145,7 @@ int command_show_trace(Driver *driver)
         json_end_object(&json);
         json_finish(&json);
     } else if (driver->options.run.profile) {
-        profile_print(driver->arena, &(Text){driver->out, driver->colour}, profile,
+        profile_print(driver->arena, &(Text){driver->out, driver->colour, TEXT_WIDTH}, profile,
                       profile->program);
     }
     save_profile(driver, profile, NULL);
@@ -162,7 +162,7 @@ int command_run(Driver *driver)
     RunRecord run = {.arena = arena,
                      .machine = setup.machine,
                      .options = setup.options,
-                     .text = {driver->out, driver->colour},
+                     .text = {driver->out, driver->colour, TEXT_WIDTH},
                      .json = driver->options.json ? &json : NULL,
                      .trace = asked->trace,
                      .show_profile = asked->profile,

@@ -134,7 +134,8 @@ static void create_machine(Setup *setup, const char *start, uint32_t block)
 {
     const Program *program = setup->linked.program;
     uint32_t entry = start ? evaluate_address(setup, "entry", start) : 0;
-    uint32_t item = locate_address(&(Locator){program, block, NO_INDEX}, entry);
+    Locator locator = locator_new(setup->driver->arena, program, block);
+    uint32_t item = locate_address(&locator, entry);
     if (start && setup->block != NO_INDEX)
         block = setup->block;
     else if (start && item != NO_INDEX)

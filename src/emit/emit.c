@@ -46,42 +46,44 @@ static const Assembly *assemble_text(const Emitter *emitter, const Draft *draft,
     return assemble(arena, &options, files, diagnostics);
 }
 
-static bool has_relocation(const Object *object, const ObjectSection *section, const Object *other,
-                           const Relocation *wanted)
+/* Relocations and symbols may come in another order, since a reference may now point forward. But
+ * most do not, so each search starts at `*next`, where the last one ended, and wraps round. */
+static const Relocation *find_relocation(const ObjectSection *section, uint32_t offset,
+                                         uint32_t *next)
 {
-    VEC_EACH(const Relocation, found, section->relocations)
-        if (found->offset == wanted->offset)
-            return found->target == wanted->target && found->flags == wanted->flags &&
-                   (found->target != SECTION_NONE ||
-                    !strcmp(object->symbols.at[found->symbol].name,
-                            other->symbols.at[wanted->symbol].name));
-    return false;
+    uint32_t count = section->relocations.count;
+    for (uint32_t tried = 0; tried < count; tried++, *next = (*next + 1) % count)
+        if (section->relocations.at[*next].offset == offset)
+            return &section->relocations.at[*next];
+    return NULL;
 }
 
-/* Relocations may come in another order, since a reference may now point forward. */
-static bool same_section(const Object *first, const Object *second, unsigned id)
+static const ObjectSymbol *find_export(const Object *object, const char *name, uint32_t *next)
 {
-    const ObjectSection *a = &first->sections[id], *b = &second->sections[id];
+    uint32_t count = object->symbols.count;
+    for (uint32_t tried = 0; tried < count; tried++, *next = (*next + 1) % count)
+        if (object->symbols.at[*next].global && !strcmp(object->symbols.at[*next].name, name))
+            return &object->symbols.at[*next];
+    return NULL;
+}
+
+static bool same_section(const Object *written, const Object *wanted, unsigned id)
+{
+    const ObjectSection *a = &written->sections[id], *b = &wanted->sections[id];
     if (a->size != b->size || a->relocations.count != b->relocations.count ||
         (a->bytes && a->size && memcmp(a->bytes, b->bytes, a->size) != 0))
         return false;
-    ObjectSection near = *a;
-    for (uint32_t i = 0; i < b->relocations.count; i++) {
-        near.relocations.at = a->relocations.at + i;
-        near.relocations.count = 1;
-        if (!has_relocation(first, &near, second, &b->relocations.at[i]) &&
-            !has_relocation(first, a, second, &b->relocations.at[i]))
+    uint32_t next = 0;
+    VEC_EACH(const Relocation, relocation, b->relocations) {
+        const Relocation *found = find_relocation(a, relocation->offset, &next);
+        if (!found || found->target != relocation->target || found->flags != relocation->flags)
+            return false;
+        if (found->target == SECTION_NONE &&
+            strcmp(written->symbols.at[found->symbol].name,
+                   wanted->symbols.at[relocation->symbol].name) != 0)
             return false;
     }
     return true;
-}
-
-static bool has_export(const Object *object, const ObjectSymbol *wanted)
-{
-    VEC_EACH(const ObjectSymbol, symbol, object->symbols)
-        if (symbol->global && !strcmp(symbol->name, wanted->name))
-            return symbol->value == wanted->value && symbol->section == wanted->section;
-    return false;
 }
 
 static bool same_object(const Object *written, const Object *wanted)
@@ -89,9 +91,14 @@ static bool same_object(const Object *written, const Object *wanted)
     for (unsigned id = 0; id < SECTION_COUNT; id++)
         if (!same_section(written, wanted, id))
             return false;
-    VEC_EACH(const ObjectSymbol, symbol, wanted->symbols)
-        if (symbol->global && symbol->kind == SYMBOL_DEFINED && !has_export(written, symbol))
+    uint32_t next = 0;
+    VEC_EACH(const ObjectSymbol, symbol, wanted->symbols) {
+        if (!symbol->global || symbol->kind != SYMBOL_DEFINED)
+            continue;
+        const ObjectSymbol *found = find_export(written, symbol->name, &next);
+        if (!found || found->value != symbol->value || found->section != symbol->section)
             return false;
+    }
     return written->base == wanted->base;
 }
 

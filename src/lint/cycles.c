@@ -2,7 +2,6 @@
 #include "lint/cycles.h"
 
 #include "base/search.h"
-#include "detect/find.h"
 #include "lint/stepper.h"
 #include "recover/recover.h"
 
@@ -181,7 +180,7 @@ static void enter_routine(Timer *timer, const Word *word, bool first_in_block)
     uint32_t routine = cycles_word_of(cycles, word->item)->routine;
     bool starts = first_in_block || (routine != NO_INDEX && routine != timer->graph_routine);
     if (!timer->contiguous || (starts && timer->since_leave == 1))
-        stepper_start(&timer->watch, graph, word, cycles->bus);
+        watch_start_at(&timer->watch, graph, word, cycles->bus);
     if (!starts)
         return;
     timer->graph_routine = routine;

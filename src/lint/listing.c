@@ -52,8 +52,7 @@ void report_routine_heading(const LintReport *report, const Text *text, const Ti
 
 static void print_note(const Listing *listing, Paint paint, const char *words)
 {
-    fprintf(listing->text->out, "%*s", NOTE_COLUMN, "^ ");
-    text_wrap_from(listing->text, paint, NOTE_COLUMN, NOTE_COLUMN, words);
+    text_item(listing->text, paint, SOURCE_COLUMN, "^ ", words);
 }
 
 static const char *cause_words(Listing *listing, const TimedInsn *timed, const Stall *stall)

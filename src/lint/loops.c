@@ -137,7 +137,7 @@ static double steady_cycles(Loops *loops, Path path, TimedLoop *timed)
         return 0;
     const BasicBlock *head = &graph->blocks.at[path.at[path.count - 1].block];
     Watch watch;
-    stepper_start(&watch, graph, graph_word(graph, head->label), loops->cycles->bus);
+    watch_start_at(&watch, graph, graph_word(graph, head->label), loops->cycles->bus);
     run_pass(loops, path, &watch, NULL);
 
     Pass passes[MAX_PASSES];

@@ -2,7 +2,6 @@
 #include "lint/stepper.h"
 
 #include "base/bytes.h"
-#include "detect/find.h"
 
 const Word *stepper_word(const Graph *graph, uint32_t item, Word *spare)
 {
@@ -16,13 +15,6 @@ const Word *stepper_word(const Graph *graph, uint32_t item, Word *spare)
                     .block = NO_INDEX,
                     .insn = source->insn};
     return spare;
-}
-
-void stepper_start(Watch *watch, const Graph *graph, const Word *word, Bus bus)
-{
-    watch_start(watch, graph_chip(graph, word->region), bus);
-    if (word->bank == IN_BANK_1)
-        watch_switch_bank(watch);
 }
 
 static uint16_t word_after(const Graph *graph, const Word *word)

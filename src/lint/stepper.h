@@ -2,6 +2,7 @@
 #ifndef JAGAS_LINT_STEPPER_H
 #define JAGAS_LINT_STEPPER_H
 
+#include "detect/find.h"
 #include "lint/cycles.h"
 
 static inline bool jump_is_conditional(RiscInsn insn)
@@ -11,9 +12,6 @@ static inline bool jump_is_conditional(RiscInsn insn)
 
 /* The word of an instruction's item. Where the analysis has none, `spare` is made into one. */
 const Word *stepper_word(const Graph *graph, uint32_t item, Word *spare);
-
-/* An idle pipeline for code that starts there. */
-void stepper_start(Watch *watch, const Graph *graph, const Word *word, Bus bus);
 
 /* Issues the word's instruction under the id of its item. Returns its ESTIMATE_ bits. */
 unsigned stepper_step(Watch *watch, const Graph *graph, const Word *word, bool taken, Issue *issue);

@@ -11,7 +11,7 @@
 
 enum { ENTRY_REPEATS = 5, ENTRY_EVENTS = 6, WIDEST_MATRIX = 16 };
 enum { LOOKAHEAD = WIDEST_MATRIX + 2 + ENTRY_EVENTS + 1 };
-enum { LINE_SIZE = 256, STEM = 3, NARROWEST_MATRIX = 3 };
+enum { LINE_SIZE = 256, STEM = 3 };
 enum { UNNAMED = CHIP_COUNT, STREAM_COUNT }; /* the streams: by prefix */
 
 typedef struct TraceEvent {
@@ -122,17 +122,14 @@ static uint32_t identify(TraceReader *reader, Stream *stream, bool in_slot)
         return NO_INDEX;
     }
     bool found = fits(reader, stream, item, in_slot);
-    for (uint32_t block = 0; block < reader->program->blocks.count; block++) {
-        const Block *holder = &reader->program->blocks.at[block];
-        if (event->address - holder->address >= holder->size)
-            continue;
-        holders++;
-        uint32_t other = found ? NO_INDEX : locate_in_block(reader->program, block, event->address);
+    LOCATE_EACH(other, &stream->locator, event->address) {
         if (!found && fits(reader, stream, other, in_slot)) {
             found = true;
             item = stream->locator.item = other;
-            stream->locator.block = block;
+            stream->locator.block = reader->program->items.at[other].block;
         }
+        if (++holders > 1 && found)
+            break;
     }
     if (holders > 1)
         doubt(&reader->trace.overlaid, event);
@@ -303,7 +300,7 @@ TraceImport trace_read(Arena *arena, const Program *program, const Graph *graph,
     reader->program = program;
     reader->first_cycle = UINT64_MAX;
     for (Stream *each = reader->streams; each < reader->streams + STREAM_COUNT; each++) {
-        each->locator = (Locator){program, 0, NO_INDEX};
+        each->locator = locator_new(arena, program, 0);
         each->resume = NO_INDEX;
         each->entry.vector = NO_VECTOR;
     }

@@ -3,9 +3,8 @@
 
 static bool overlaps(MemoryRange range, const MachineAccess *access)
 {
-    unsigned width = access->external ? access->width : 4;
-    uint32_t first = unmirrored(access->address) & (0U - width);
-    return first < range.address + range.size && range.address < first + width;
+    uint32_t first = access_start(access);
+    return first < range.address + range.size && range.address < first + access_width(access);
 }
 
 static void note_writer(RunRecord *run, MemoryWatch *watched, WriterKind kind, const SimStep *step)

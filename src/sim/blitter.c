@@ -91,24 +91,13 @@ static void draw_unit(const Blitter *blitter, Memory *memory, BlitUnit unit)
                       blit_bit_address(to, unit.to), bits);
 }
 
-/* NULL if it can be drawn. */
-static const char *why_not_drawn(const Blit *blit)
+static bool can_draw(const Blit *blit)
 {
-    static const struct {
-        uint32_t bits;
-        const char *name;
-    } modes[] = {{BLIT_GOURD, "GOURD"},
-                 {BLIT_SRCSHADE, "SRCSHADE"},
-                 {BLIT_ADDDSEL, "ADDDSEL"},
-                 {BLIT_ZMODE, "a ZMODE"},
-                 {BLIT_BCOMPEN, "BCOMPEN"}};
     const BlitWindow *to = blit_destination(blit), *from = blit_source(blit);
-    for (size_t i = 0; i < COUNT_OF(modes); i++)
-        if (blit->command & modes[i].bits)
-            return modes[i].name;
-    if (blit->command & BLIT_SRCEN && (from->depth != to->depth || from->phrases < to->phrases))
-        return "windows of different pixel sizes or modes";
-    return NULL;
+    if (blit->command & (BLIT_GOURD | BLIT_SRCSHADE | BLIT_ADDDSEL | BLIT_ZMODE | BLIT_BCOMPEN))
+        return false;
+    return !(blit->command & BLIT_SRCEN) ||
+           (from->depth == to->depth && from->phrases >= to->phrases);
 }
 
 /* Its units, at least; but small pixels may have to be drawn one by one. */
@@ -130,17 +119,14 @@ static void run_blit(Blitter *blitter, Memory *memory)
 {
     Blit blit = blitter->latest;
     bool fits = blitter->walked = work_of(&blit) <= blitter->units;
-    const char *why = !fits                              ? "more pixels than the run has cycles"
-                      : memory->seed && blitter->made_up ? "random registers"
-                                                         : why_not_drawn(&blit);
+    bool draws = fits && !(memory->seed && blitter->made_up) && can_draw(&blit);
     blitter->blits++;
-    if (why && !blitter->undrawn++)
-        blitter->why_undrawn = why;
+    blitter->undrawn += !draws;
     if (!fits)
         return;
     blitter->units -= work_of(&blit);
     for (BlitUnit unit; blit_next(&blit, &unit);)
-        if (!why)
+        if (draws)
             draw_unit(blitter, memory, unit);
     BlitPoint a1 = blit.windows[0].at;
     blitter->registers[BLIT_A1_PIXEL] = whole_parts(a1);

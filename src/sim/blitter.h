@@ -16,9 +16,8 @@ typedef struct Blitter {
     Blit latest;      /* as it started */
     bool walked;      /* it was within `units` */
     uint64_t blits, undrawn;
-    const char *why_undrawn; /* the first of those */
-    uint64_t skipped;        /* commands whose count nobody gave: as 0 it would mean 65536 */
-    uint64_t units;          /* how many more may be walked, which bounds the work of a run */
+    uint64_t skipped; /* commands whose count nobody gave: as 0 it would mean 65536 */
+    uint64_t units;   /* how many more may be walked, which bounds the work of a run */
 } Blitter;
 
 /* Returns whether that starts a blit. */

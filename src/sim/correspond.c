@@ -66,7 +66,8 @@ static Landmarks landmarks_of(Arena *arena, const Linked *linked)
 Correspondence correspondence_of(Arena *arena, const RunVersion versions[VERSION_COUNT],
                                  bool by_names)
 {
-    Correspondence map = {{versions[0].linked.program, versions[1].linked.program}, !by_names, {0}};
+    Correspondence map = {
+        {&versions[0].start->locator, &versions[1].start->locator}, !by_names, {0}};
     Landmarks old = landmarks_of(arena, &versions[0].linked);
     Landmarks new = landmarks_of(arena, &versions[1].linked);
     for (uint32_t i = 0, k = 0; i < old.count && k < new.count;) {
@@ -82,15 +83,15 @@ Correspondence correspondence_of(Arena *arena, const RunVersion versions[VERSION
 }
 
 /* The end of the code counts, as a return address can. A plan's padding stands for code. */
-static bool is_in_code(const Program *program, uint32_t address, bool planned)
+static bool is_in_code(const Locator *locator, uint32_t address, bool planned)
 {
-    for (uint32_t block = 0; block < program->blocks.count; block++)
-        for (uint32_t back = 0; back <= 2; back += 2) {
-            uint32_t index = locate_in_block(program, block, address - back);
-            const Item *item = index == NO_INDEX ? NULL : &program->items.at[index];
-            if (item && (item->kind == ITEM_INSN || (planned && item->origin == NO_INDEX)))
+    for (uint32_t back = 0; back <= 2; back += 2) {
+        LOCATE_EACH(index, locator, address - back) {
+            const Item *item = &locator->program->items.at[index];
+            if (item->kind == ITEM_INSN || (planned && item->origin == NO_INDEX))
                 return true;
         }
+    }
     return false;
 }
 
@@ -111,6 +112,6 @@ bool values_correspond(const Correspondence *map, uint32_t before, uint32_t afte
             return true;
         pinned |= !old && (stretch->exported || !stretch->code || !at_end);
     }
-    return map->planned && !pinned && is_in_code(map->programs[VERSION_OLD], before, false) &&
-           is_in_code(map->programs[VERSION_NEW], after, true);
+    return map->planned && !pinned && is_in_code(map->locators[VERSION_OLD], before, false) &&
+           is_in_code(map->locators[VERSION_NEW], after, true);
 }

@@ -12,7 +12,7 @@ typedef struct Stretch {
 } Stretch;
 
 typedef struct Correspondence {
-    const Program *programs[VERSION_COUNT];
+    const Locator *locators[VERSION_COUNT];
     bool planned;
     VEC(Stretch) stretches;
 } Correspondence;

@@ -6,8 +6,6 @@
 
 #include "base/bits.h"
 
-enum { NARROWEST_MATRIX = 3, MATRIX_REACH = 0x1000 };
-
 /* A pair with any other condition is about one register, and shows as a Race. */
 static bool is_watched(const HazardPair *pair)
 {

@@ -75,23 +75,26 @@ static bool labels_code(const Program *program, uint32_t label)
     return item->kind == ITEM_INSN;
 }
 
-/* Marks a copy of a block at that address: its instructions, and the addresses of code in it. */
-static void mark_block(Memory *memory, const Program *program, const Block *block, uint32_t address,
-                       unsigned instructions)
+/* Marks copies of blocks: their instructions, and the addresses of code in them. `copies` has the
+ * address of each block's, or NO_INDEX. */
+static void mark_blocks(Memory *memory, const Program *program, const uint32_t *copies,
+                        unsigned instructions)
 {
-    for (uint32_t i = block->first; i < block->end; i++) {
-        const Item *item = &program->items.at[i];
-        if (item->kind == ITEM_INSN)
-            memory_mark(memory, address + item->address - block->address, item->size, instructions);
-    }
+    const Block *blocks = program->blocks.at;
+    VEC_EACH(const Item, item, program->items)
+        if (item->kind == ITEM_INSN && copies[item->block] != NO_INDEX)
+            memory_mark(memory, copies[item->block] + item->address - blocks[item->block].address,
+                        item->size, instructions);
     VEC_EACH(const Ref, ref, program->refs) {
-        if (ref->user < block->first || ref->user >= block->end || ref->shape != SHAPE_ADDRESS ||
+        if (ref->user == NO_INDEX || ref->shape != SHAPE_ADDRESS ||
             !labels_code(program, ref->label))
             continue;
         const Item *user = &program->items.at[ref->user];
-        uint32_t offset = user->kind == ITEM_INSN ? 2 : ref->user_offset;
-        if (offset < user->size)
-            memory_mark(memory, address + user->address - block->address + offset, 2, MARK_CODE);
+        uint32_t copy = copies[user->block],
+                 offset = user->kind == ITEM_INSN ? 2 : ref->user_offset;
+        if (copy != NO_INDEX && offset < user->size)
+            memory_mark(memory, copy + user->address - blocks[user->block].address + offset, 2,
+                        MARK_CODE);
     }
 }
 
@@ -123,10 +126,15 @@ static void load_sections(Machine *machine, const Linked *linked, const uint8_t 
             machine_write(machine, linked->sections[id], sections[id],
                           linked->object->sections[id].size);
     }
-    VEC_EACH(const Block, block, linked->program->blocks)
-        if (block->has_origin && block->bytes)
-            mark_block(&machine->memory, linked->program, block,
-                       linked->sections[block->section] + block->offset, MARK_INCIDENTAL);
+    const Program *program = linked->program;
+    uint32_t *copies = ARENA_NEW(machine->memory.arena, uint32_t, program->blocks.count);
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        const Block *block = &program->blocks.at[i];
+        copies[i] = block->has_origin && block->bytes
+                        ? linked->sections[block->section] + block->offset
+                        : NO_INDEX;
+    }
+    mark_blocks(&machine->memory, program, copies, MARK_INCIDENTAL);
 }
 
 Machine *link_machine(Arena *arena, const Linked *linked, uint32_t block)
@@ -140,12 +148,14 @@ Machine *link_machine(Arena *arena, const Linked *linked, uint32_t block)
     for (uint32_t i = program->blocks.count; i-- > 0;)
         load_block(machine, &program->blocks.at[i], sections);
     load_block(machine, chosen, sections);
-    machine->locator = (Locator){program, block, NO_INDEX};
-    VEC_EACH(const Block, other, program->blocks) {
-        uint32_t holder = locate_address(&machine->locator, other->address);
-        if (holder != NO_INDEX && &program->blocks.at[program->items.at[holder].block] == other)
-            mark_block(&machine->memory, program, other, other->address, PLACE_INSTRUCTION);
+    machine->locator = locator_new(arena, program, block);
+    uint32_t *copies = ARENA_NEW(arena, uint32_t, program->blocks.count);
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        uint32_t address = program->blocks.at[i].address;
+        uint32_t holder = locate_address(&machine->locator, address);
+        copies[i] = holder != NO_INDEX && program->items.at[holder].block == i ? address : NO_INDEX;
     }
+    mark_blocks(&machine->memory, program, copies, PLACE_INSTRUCTION);
     machine->pc = chosen->address & ADDRESS_MASK;
     if (!chosen->has_origin || !chosen->address || chosen->runs_at) {
         machine->near_start = chosen->address;

@@ -184,16 +184,10 @@ static bool read_device(Machine *machine, MachineAccess *access)
     return true;
 }
 
-/* Local space has only longs. */
-static unsigned width_moved(const MachineAccess *access)
-{
-    return access->external ? access->width : 4;
-}
-
 static void load(Machine *machine, MachineAccess *access)
 {
-    unsigned width = width_moved(access);
-    uint32_t address = unmirrored(access->address) & (0U - width);
+    unsigned width = access_width(access);
+    uint32_t address = access_start(access);
     uint64_t value = 0;
     if (!access->device || !read_device(machine, access)) {
         value = memory_read(&machine->memory, address, width);
@@ -208,8 +202,8 @@ static void load(Machine *machine, MachineAccess *access)
 
 static void store(Machine *machine, MachineAccess *access)
 {
-    unsigned width = width_moved(access);
-    uint32_t address = unmirrored(access->address) & (0U - width);
+    unsigned width = access_width(access);
+    uint32_t address = access_start(access);
     if (address >= BLITTER_START && address < BLITTER_END) {
         access->starts_blit = width == 4 && blitter_write(&machine->blitter, &machine->memory,
                                                           (address - BLITTER_START) / 4,

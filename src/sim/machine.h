@@ -28,6 +28,18 @@ typedef struct MachineAccess {
     bool varies; /* a load whose value changes with time */
 } MachineAccess;
 
+/* The bytes that it moves: local space has only longs. */
+static inline unsigned access_width(const MachineAccess *access)
+{
+    return access->external ? access->width : 4;
+}
+
+/* The first of those. */
+static inline uint32_t access_start(const MachineAccess *access)
+{
+    return unmirrored(access->address) & (0U - access_width(access));
+}
+
 typedef struct Machine {
     Chip chip;
     uint32_t pc;

@@ -43,11 +43,6 @@ static PipelineOp op_of(const Machine *machine, const MachineStep *step)
     return op;
 }
 
-static unsigned served_after(RiscInsn access)
-{
-    return risc_is_indexed(access) ? SERVED_INDEXED : SERVED_PLAIN;
-}
-
 static void count_issue(SimResult *result, const Issue *issue)
 {
     result->cycles += issue->cycles;
@@ -74,7 +69,7 @@ static void time_instruction(Simulator *run, SimStep *step)
     count_issue(result, &step->issue);
     step->cycle = result->cycles - 1;
     result->estimate |= step->fetched_externally;
-    machine->now = op.external ? machine->arbiter.accepted : step->cycle + served_after(op.insn);
+    machine->now = op.external ? machine->arbiter.accepted : step->cycle + cycles_to_serve(op.insn);
 }
 
 static void run_instruction(Simulator *run, SimStep *step)
@@ -188,7 +183,7 @@ static void run_behind_stop(Simulator *run, RiscInsn store)
         machine_decode(machine, &step);
         PipelineOp op = op_of(machine, &step);
         cycle += pipeline_step(&run->watch.pipeline, &op);
-        if (cycle > served_after(store))
+        if (cycle > cycles_to_serve(store))
             break;
         machine_execute(machine, &step);
     }

@@ -88,7 +88,7 @@ static void record_store(TrialRecorder *recorder, const SimStep *step)
         bitset_add(recorder->plan->private_words, access->address / 2);
     if (!is_compared(recorder->plan, access))
         return;
-    unsigned width = access->external ? access->width : 4;
+    unsigned width = access_width(access);
     StoreMade store = {.address = access->address,
                        .value = width < 4 ? access->value & ((1U << 8 * width) - 1) : access->value,
                        .high = width > 4 ? machine->high : 0,

@@ -64,20 +64,21 @@ void text_wrap(const Text *text, unsigned first, unsigned rest, const char *word
     text_wrap_from(text, PAINT_PLAIN, first, rest, words);
 }
 
-void text_wrap_from(const Text *text, Paint paint, size_t column, unsigned rest, const char *words)
+void text_item(const Text *text, Paint paint, unsigned indent, const char *lead, const char *words)
 {
-    text_wrap_within(text, paint, column, rest, TEXT_WIDTH, words);
+    unsigned margin = (unsigned)fprintf(text->out, "%*s%s", (int)indent, "", lead);
+    text_wrap_from(text, paint, margin, margin, words);
 }
 
-void text_wrap_within(const Text *text, Paint paint, size_t column, unsigned rest, unsigned width,
-                      const char *words)
+void text_wrap_from(const Text *text, Paint paint, size_t column, unsigned rest, const char *words)
 {
+    unsigned width = text->width;
     assert(rest < width);
     if (column >= width) {
         fprintf(text->out, "\n%*s", (int)rest, "");
         column = rest;
     }
-    const Text painter = {text->out, text->colour && paint != PAINT_PLAIN};
+    const Text painter = {text->out, text->colour && paint != PAINT_PLAIN, width};
     text_begin_paint(&painter, paint);
     for (bool starts = true; *(words += strspn(words, " \t")); starts = false) {
         size_t length = strcspn(words, " \t");

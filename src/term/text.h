@@ -13,6 +13,7 @@ enum { TEXT_WIDTH = 79 };
 typedef struct Text {
     FILE *out;
     bool colour;
+    unsigned width; /* at which paragraphs wrap */
 } Text;
 
 typedef enum { PAINT_PLAIN, PAINT_BOLD, PAINT_DIM, PAINT_STALL, PAINT_GOOD } Paint;
@@ -32,9 +33,8 @@ void text_wrap(const Text *text, unsigned first, unsigned rest, const char *word
 /* The same in a paint, on a line that has reached `column`. No paint runs past the end of a line,
  * where a pager would lose it or leave it on. */
 void text_wrap_from(const Text *text, Paint paint, size_t column, unsigned rest, const char *words);
-/* The same for lines of another width. */
-void text_wrap_within(const Text *text, Paint paint, size_t column, unsigned rest, unsigned width,
-                      const char *words);
+/* A paragraph behind a `lead` that is indented so far. Its other lines align with the first. */
+void text_item(const Text *text, Paint paint, unsigned indent, const char *lead, const char *words);
 
 /* Text from a source, made safe for a terminal: control characters become '?', and each run of
  * blanks one space. Beyond `width` columns it is cut, and ends in "..". Returns the columns used.

@@ -11,6 +11,15 @@
 #include "isa/risc.h"
 #include "timing/bus.h"
 
+/* mmult: the least width that works, and the bytes of local RAM that MTXA can address. */
+enum { NARROWEST_MATRIX = 3, MATRIX_REACH = 0x1000 };
+
+/* From the issue of a load or store to the cycle in which it is served. */
+static inline unsigned cycles_to_serve(RiscInsn access)
+{
+    return risc_is_indexed(access) ? SERVED_INDEXED : SERVED_PLAIN;
+}
+
 typedef struct PipelineOp {
     RiscInsn insn;
     uint32_t address;     /* only its alignment matters */
