@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/system.h"
-#include "driver/run.h"
+#include "driver/invocation.h"
 
 static_assert((int)JAGAS_FAILED == STATUS_BAD_INPUT && (int)JAGAS_BAD_USAGE == STATUS_BAD_USAGE,
               "the driver's statuses are passed on as they are");

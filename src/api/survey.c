@@ -4,6 +4,9 @@
 #include "api/surveyor.h"
 #include "lint/findings.h"
 
+_Static_assert((int)JAGAS_WARNING == SEVERITY_WARNING && (int)JAGAS_ERROR == SEVERITY_ERROR,
+               "severities are passed on as they are");
+
 uint32_t survey_file(Surveyor *surveyor, const char *path)
 {
     const JagasFile *files = surveyor->survey.files.at;
@@ -57,13 +60,10 @@ static JagasProblem problem_of(Surveyor *surveyor, const Diagnostic *diagnostic)
     const Location *outermost = &diagnostic->where;
     while (outermost->parent)
         outermost = outermost->parent;
-    Severity severity = diagnostic->severity;
     return (JagasProblem){.id = diagnostic->id,
                           .message = diagnostic->message,
                           .fix = diagnostic->fix,
-                          .severity = severity == SEVERITY_ERROR     ? JAGAS_ERROR
-                                      : severity == SEVERITY_WARNING ? JAGAS_WARNING
-                                                                     : JAGAS_NOTE,
+                          .severity = (JagasSeverity)diagnostic->severity,
                           .possible = diagnostic->possible,
                           .written = survey_span(surveyor, &diagnostic->where),
                           .site = survey_site(surveyor, &diagnostic->where),

@@ -21,8 +21,8 @@ static bool may_change_bank(const Search *search, const Word *store, bool main_i
 
 static bool may_disable(const Search *search, const Word *store)
 {
-    const Context *context = word_context(search, store);
-    return word_d(search, store)->zeros & (context->maybe_enabled | context->inherited);
+    const Incoming *incoming = word_incoming(search, store);
+    return word_d(search, store)->zeros & (incoming->maybe_enabled | incoming->inherited);
 }
 
 /* Whether interrupts come, and only ever in bank 0. */
@@ -140,7 +140,7 @@ static bool after_first(Search *search, Ahead *ahead, const Word *word)
     return ahead->distance + 1 < reach_of(search, ahead->source);
 }
 
-void search_distances(Search *search, Place place, const Watch *watch)
+void search_distances(Search *search, InsnPlace place, const Watch *watch)
 {
     if (reach_of(search, place_word(search, place)))
         walk_ahead(search, place, watch, after_first);

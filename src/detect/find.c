@@ -15,7 +15,7 @@ static void check_timing(Search *search, uint32_t index, Watch *watch)
     const BasicBlock *block = graph_block(search->graph, index);
     uint32_t jump = block_jump(block);
     Watch before = *watch;
-    for (Place place = {index, 0}; place.index < block->insns.count; place.index++) {
+    for (InsnPlace place = {index, 0}; place.index < block->insns.count; place.index++) {
         const Word *word = place_word(search, place);
         if (place.index <= jump)
             before = *watch;
@@ -34,7 +34,7 @@ static void check_block(Search *search, uint32_t index, Watch *fallen)
 {
     const Graph *graph = search->graph;
     const BasicBlock *block = graph_block(graph, index);
-    const Word *first = place_word(search, (Place){index, 0});
+    const Word *first = place_word(search, (InsnPlace){index, 0});
     const Edge *fall = block->prev == NO_INDEX ? NULL : block_fall(graph_block(graph, block->prev));
     Watch jumped;
     watch_start_at(&jumped, graph, first, bus_quiet);
@@ -43,7 +43,7 @@ static void check_block(Search *search, uint32_t index, Watch *fallen)
     else if (block->in.count > 1)
         check_timing(search, index, &jumped);
     check_timing(search, index, fallen);
-    for (Place place = {index, 0}; place.index < block->insns.count; place.index++) {
+    for (InsnPlace place = {index, 0}; place.index < block->insns.count; place.index++) {
         if (!place_word(search, place)->starts)
             continue;
         search_operands(search, place_word(search, place));
@@ -76,13 +76,13 @@ void hazards_find(Findings *findings, const Graph *graph)
                      .program = graph->program,
                      .findings = findings,
                      .visits = ARENA_NEW(arena, Entered, graph->blocks.count)};
-    search_solve_contexts(&search);
+    search_solve_incoming(&search);
     search_interrupts(&search);
     search_classify(&search);
     search_layout(&search);
     Watch fallen;
     for (uint32_t i = 0; i < graph->blocks.count; i++)
-        if (graph_block(graph, i)->insns.count && place_word(&search, (Place){i, 0})->runs)
+        if (graph_block(graph, i)->insns.count && place_word(&search, (InsnPlace){i, 0})->runs)
             check_block(&search, i, &fallen);
     search_host_writes(&search);
 }

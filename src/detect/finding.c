@@ -32,7 +32,7 @@ void findings_relate(Findings *findings, uint32_t item, const char *message)
     finding->diagnostic.related_message = message;
 }
 
-/* A hint on a movei lands on the nop that the assembler puts in front of it. */
+/* A hint on a nop that the assembler has inserted covers the movei behind it too. */
 Allowed allowed_in(Arena *arena, const Program *program)
 {
     Allowed allowed = {ARENA_NEW(arena, uint64_t, program->items.count), 0};

@@ -8,65 +8,68 @@ enum {
 };
 
 /* What the paths into a use have shown. */
-typedef struct Verdict {
+typedef struct PathResults {
     const char *fault; /* the message for the surest fault, or NULL */
     Certainty certainty;
     const Word *cause; /* or NULL */
     const char *cause_message;
-    bool sound; /* some path has no fault */
-} Verdict;
+    bool safe; /* some path has no fault */
+} PathResults;
 
-static bool condemn(Behind *behind, Certainty certainty, const char *fault, const Word *cause,
-                    const char *cause_message)
+static bool note_fault(Behind *behind, Certainty certainty, const char *fault, const Word *cause,
+                       const char *cause_message)
 {
-    Verdict *verdict = behind->context;
-    if (!verdict->fault || certainty > verdict->certainty)
-        *verdict = (Verdict){fault, certainty, cause, cause_message, verdict->sound};
+    PathResults *results = behind->context;
+    if (!results->fault || certainty > results->certainty)
+        *results = (PathResults){fault, certainty, cause, cause_message, results->safe};
     return false;
 }
 
-static bool acquit(Behind *behind)
+static bool note_safe(Behind *behind)
 {
-    ((Verdict *)behind->context)->sound = true;
+    ((PathResults *)behind->context)->safe = true;
     return false;
 }
 
-/* A fault on some paths only is not certain: those may be the ones on which the use is harmless. */
-static void examine(Search *search, Place place, HazardId id, RegSet tracked, VisitBehind *visit)
+/* Walks back from a use and reports the surest fault. If another path is safe, the fault is only
+ * possible: the faulty path may be one on which the use does not matter. */
+static void examine(Search *search, InsnPlace place, HazardId id, RegSet tracked,
+                    VisitBehind *visit)
 {
-    Verdict verdict = {0};
-    walk_behind(search, place, tracked, &verdict, visit);
-    if (!verdict.fault)
+    PathResults results = {0};
+    walk_behind(search, place, tracked, &results, visit);
+    if (!results.fault)
         return;
-    if (verdict.sound && verdict.certainty == CERTAIN)
-        verdict.certainty = POSSIBLE;
-    findings_add(search->findings, id, verdict.certainty, place_word(search, place)->item, "%s",
-                 verdict.fault);
-    if (verdict.cause)
-        findings_relate(search->findings, verdict.cause->item, verdict.cause_message);
+    if (results.safe && results.certainty == CERTAIN)
+        results.certainty = POSSIBLE;
+    findings_add(search->findings, id, results.certainty, place_word(search, place)->item, "%s",
+                 results.fault);
+    if (results.cause)
+        findings_relate(search->findings, results.cause->item, results.cause_message);
 }
 
 static bool before_flags_use(Search *search, Behind *behind, const Word *word)
 {
     if (!word || word_accesses(word, UNIT_STORE, CONTROL_FLAGS))
-        return acquit(behind);
+        return note_safe(behind);
     unsigned sets = risc_info(word->insn)->sets;
     unsigned missing = risc_flags_read(behind->source->insn) & ~sets;
     if (sets == SETS_KEPT)
         return true;
     if (sets == SETS_DISPUTED || (word->insn.op == RISC_MMULT && !missing)) {
-        condemn(behind, UNCONFIRMED,
-                arena_printf(search->arena, "the sources disagree on the flags after %s",
-                             word_mnemonic(word)),
-                word, "the last instruction that may set them");
+        note_fault(behind, UNCONFIRMED,
+                   arena_printf(search->arena, "the sources disagree on the flags after %s",
+                                word_mnemonic(word)),
+                   word, "the last instruction that may set them");
         return sets == SETS_DISPUTED;
     }
     if (!missing)
-        return acquit(behind);
-    return condemn(behind, CERTAIN,
-                   arena_printf(search->arena, "this uses the %s flag, which %s leaves undefined",
-                                missing & FLAG_C ? "carry" : "negative", word_mnemonic(word)),
-                   word, "the flags come from here");
+        return note_safe(behind);
+    return note_fault(behind, CERTAIN,
+                      arena_printf(search->arena,
+                                   "this uses the %s flag, which %s leaves undefined",
+                                   missing & FLAG_C ? "carry" : "negative", word_mnemonic(word)),
+                      word, "the flags come from here");
 }
 
 /* Behind.seen is a multiply that came after the value was made. */
@@ -75,7 +78,7 @@ static bool before_sat32s(Search *search, Behind *behind, const Word *word)
     static const char stale[] = "sat32s takes its top 8 bits from another value's accumulator";
     (void)search;
     if (!word)
-        return condemn(behind, POSSIBLE, stale, behind->seen, "the accumulator is set here");
+        return note_fault(behind, POSSIBLE, stale, behind->seen, "the accumulator is set here");
     bool multiplies = risc_info(word->insn)->effects & EFFECT_WACC;
     if (!(risc_writes(word->insn) & behind->tracked)) {
         if (multiplies && !behind->seen)
@@ -87,17 +90,17 @@ static bool before_sat32s(Search *search, Behind *behind, const Word *word)
         return true;
     }
     if (behind->seen)
-        return condemn(behind, CERTAIN, stale, behind->seen, "the accumulator is set here");
+        return note_fault(behind, CERTAIN, stale, behind->seen, "the accumulator is set here");
     if (multiplies || word->insn.op == RISC_RESMAC)
-        return acquit(behind);
-    return condemn(behind, CERTAIN, stale, word, "its operand is made here, and not by resmac");
+        return note_safe(behind);
+    return note_fault(behind, CERTAIN, stale, word, "its operand is made here, and not by resmac");
 }
 
 /* Behind.seen is the surest load between that may be external. */
 static bool before_hidata_use(Search *search, Behind *behind, const Word *word)
 {
     if (!word)
-        return acquit(behind);
+        return note_safe(behind);
     bool is_loadp = word->insn.op == RISC_LOADP;
     if (!is_loadp && !word_accesses(word, UNIT_STORE, CONTROL_HIDATA)) {
         if (word_may_load_externally(word) && (!behind->seen || word_is_external(word)))
@@ -105,26 +108,26 @@ static bool before_hidata_use(Search *search, Behind *behind, const Word *word)
         return true;
     }
     if (behind->seen)
-        return condemn(behind, word_is_external(behind->seen) ? CERTAIN : POSSIBLE,
-                       "an external load has overwritten HIDATA before this uses it", behind->seen,
-                       "the load");
+        return note_fault(behind, word_is_external(behind->seen) ? CERTAIN : POSSIBLE,
+                          "an external load has overwritten HIDATA before this uses it",
+                          behind->seen, "the load");
     if (is_loadp && word_unit(behind->source) == UNIT_LOAD && behind->distance < LOAD_WINDOW &&
         !behind->stored && !(behind->read & risc_writes(word->insn)))
-        return condemn(behind, behind->distance < 3 ? CERTAIN : POSSIBLE,
-                       "this reads HIDATA without waiting for the loadp", word, "the loadp");
-    const Word *intruder = search->handler_load[CHIP_GPU];
-    if (intruder && word_context(search, behind->source)->maybe_enabled)
-        return condemn(behind, POSSIBLE, "an interrupt can overwrite HIDATA before this uses it",
-                       intruder, "a handler's load, if it is external");
-    return acquit(behind);
+        return note_fault(behind, behind->distance < 3 ? CERTAIN : POSSIBLE,
+                          "this reads HIDATA without waiting for the loadp", word, "the loadp");
+    const Word *handler_load = search->handler_load[CHIP_GPU];
+    if (handler_load && word_incoming(search, behind->source)->maybe_enabled)
+        return note_fault(behind, POSSIBLE, "an interrupt can overwrite HIDATA before this uses it",
+                          handler_load, "a handler's load, if it is external");
+    return note_safe(behind);
 }
 
 static bool before_hidata_write(Search *search, Behind *behind, const Word *word)
 {
     (void)search;
     if (word && word->insn.op == RISC_STOREP)
-        return condemn(behind, POSSIBLE, "this rewrites HIDATA while a storep may be going out",
-                       word, "the storep");
+        return note_fault(behind, POSSIBLE, "this rewrites HIDATA while a storep may be going out",
+                          word, "the storep");
     return word && behind->distance + 1 < STOREP_WINDOW &&
            !(word_may_load_externally(word) && behind->read & risc_writes(word->insn));
 }
@@ -138,15 +141,16 @@ static bool before_dsp_write(Search *search, Behind *behind, const Word *word)
     bool known = word_is_external(behind->source);
     (void)search;
     if (!word)
-        return condemn(behind, known ? POSSIBLE : UNCONFIRMED, known ? fault : doubt, NULL, NULL);
+        return note_fault(behind, known ? POSSIBLE : UNCONFIRMED, known ? fault : doubt, NULL,
+                          NULL);
     if (!risc_is_access(word->insn) || word_is_local(word))
         return true;
     if (word_unit(word) == UNIT_LOAD)
-        return behind->read & risc_writes(word->insn) ? acquit(behind) : true;
+        return behind->read & risc_writes(word->insn) ? note_safe(behind) : true;
     if (known && !word_is_external(word))
         return true;
-    return condemn(behind, known ? POSSIBLE : UNCONFIRMED, known ? fault : doubt, word,
-                   "the store before it");
+    return note_fault(behind, known ? POSSIBLE : UNCONFIRMED, known ? fault : doubt, word,
+                      "the store before it");
 }
 
 static bool before_matrix_width(Search *search, Behind *behind, const Word *word)
@@ -155,11 +159,11 @@ static bool before_matrix_width(Search *search, Behind *behind, const Word *word
         return true;
     if (!word || ((word_d(search, word)->zeros | word_d(search, word)->ones) & 15) != 15 ||
         (word_d(search, word)->ones & 15) >= NARROWEST_MATRIX)
-        return acquit(behind);
-    return condemn(behind, CERTAIN,
-                   arena_printf(search->arena, "the matrix is %u wide, and mmult needs 3 to 15",
-                                (unsigned)(word_d(search, word)->ones & 15)),
-                   word, "MTXC is set here");
+        return note_safe(behind);
+    return note_fault(behind, CERTAIN,
+                      arena_printf(search->arena, "the matrix is %u wide, and mmult needs 3 to 15",
+                                   (unsigned)(word_d(search, word)->ones & 15)),
+                      word, "MTXC is set here");
 }
 
 /* A small number is an offset, which is all that the register keeps. */
@@ -169,20 +173,21 @@ static bool before_matrix_address(Search *search, Behind *behind, const Word *wo
         return true;
     if (!word || !valueset_is_narrow(word_d(search, word)) ||
         word_d(search, word)->low < MATRIX_REACH)
-        return acquit(behind);
+        return note_safe(behind);
     uint32_t ram = chip_maps[word_chip(search, word)].ram,
              address = word_d(search, word)->low & ADDRESS_MASK;
     if (address >= ram && address + 4U * behind->source->matrix_width - 1 < ram + MATRIX_REACH)
-        return acquit(behind);
+        return note_safe(behind);
     if (!valueset_is_exact(word_d(search, word)) && address < ram)
-        return acquit(behind);
-    return condemn(behind, CERTAIN,
-                   arena_printf(search->arena, "the matrix at $%06X is not within $%06X-$%06X",
-                                (unsigned)address, (unsigned)ram, (unsigned)ram + MATRIX_REACH - 1),
-                   word, "MTXA is set here");
+        return note_safe(behind);
+    return note_fault(behind, CERTAIN,
+                      arena_printf(search->arena, "the matrix at $%06X is not within $%06X-$%06X",
+                                   (unsigned)address, (unsigned)ram,
+                                   (unsigned)ram + MATRIX_REACH - 1),
+                      word, "MTXA is set here");
 }
 
-void search_hidden_state(Search *search, Place place)
+void search_hidden_state(Search *search, InsnPlace place)
 {
     const Word *word = place_word(search, place);
     bool on_gpu = word_chip(search, word) == CHIP_GPU;

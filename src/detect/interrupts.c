@@ -53,7 +53,7 @@ static bool before_handler_write(Search *search, Behind *behind, const Word *wor
     return word && !((risc_reads(word->insn) | risc_writes(word->insn)) & behind->tracked);
 }
 
-void search_handler_write(Search *search, Place place)
+void search_handler_write(Search *search, InsnPlace place)
 {
     const Word *word = place_word(search, place);
     const Word *load = search->interrupted_loads[word_chip(search, word)][word->insn.dst];
@@ -73,7 +73,7 @@ void search_handler_write(Search *search, Place place)
 static void check_registers(Search *search, const Word *word)
 {
     Chip chip = word_chip(search, word);
-    bool enabled = word_context(search, word)->maybe_enabled;
+    bool enabled = word_incoming(search, word)->maybe_enabled;
     if (enabled)
         check_reserved(search, word, interrupt_certainty(search, word));
     if (!word_may_load_externally(word))
@@ -129,8 +129,8 @@ static void check_vector(Search *search, const Block *block, unsigned vector, co
 /* For each vector, the last store to FLAGS that enables its interrupt, or NULL. */
 typedef const Word *Enablers[MOST_VECTORS];
 
-/* An overlay answers only for the interrupts that it enables itself, and for those enabled by an
- * origin that does not hold their vector. */
+/* A vector is checked in the origin that enables its interrupt. If that origin does not hold the
+ * vector, it is checked in every origin that does. */
 static void note_enabler(const Search *search, const Word *store, Enablers own, Enablers foreign)
 {
     const Block *block = &search->program->blocks.at[store->region];

@@ -42,7 +42,7 @@ static void check_slot(Search *search, uint32_t jump)
     if (pair) {
         findings_add(search->findings, pair->id, CERTAIN, index, "%s", pair->message);
     } else if (slot->inserted) {
-        /* The assembler has mended it, in a way that the programmer should know of. */
+        /* The assembler has inserted a nop, which the programmer should know of. */
         const char *message = "a nop was put in the delay slot, so a taken jump skips this movei";
         Finding *mended = findings_add(search->findings, HAZARD_SLOT_MOVEI, CERTAIN,
                                        next_filled(search->program, index), "%s", message);

@@ -72,10 +72,11 @@ static void check_mmult_start(Search *search, const Ahead *ahead, const Word *wo
                         "two results land as this mmult starts, which then skips an element");
 }
 
-/* What hangs on a number of cycles is certain only if nothing on the way can wait for the bus. */
+/* A hazard that depends on an exact cycle is certain only if nothing on the path can wait for the
+ * bus. */
 static Certainty if_on_time(const Ahead *ahead)
 {
-    return ahead->elastic || ahead->waits ? POSSIBLE : CERTAIN;
+    return ahead->bus_delayed || ahead->waits ? POSSIBLE : CERTAIN;
 }
 
 static void check_store_ports(Search *search, const Ahead *ahead, const Word *word)
@@ -84,14 +85,15 @@ static void check_store_ports(Search *search, const Ahead *ahead, const Word *wo
     if (has_race(ahead, RACE_STORE_PORTS) && ahead->elapsed == QUOTIENT_REQUESTED)
         walk_report(search, ahead, word, HAZARD_INDEXED_STORE_PORTS, if_on_time(ahead),
                     "a quotient takes this store's register port, so it stores the wrong value");
-    else if (ahead->elastic && after_alu && !ahead->issue.stalled &&
+    else if (ahead->bus_delayed && after_alu && !ahead->issue.stalled &&
              ahead->elapsed <= QUOTIENT_REQUESTED)
         walk_report(
             search, ahead, word, HAZARD_INDEXED_STORE_PORTS, POSSIBLE,
             "if the bus puts this store 16 cycles after the div, it stores the wrong value");
 }
 
-/* A reader on both ports is held back by write-port, in the cycle in which a load lands. */
+/* Such an instruction stalls for a write port in the cycle in which a load lands, so it cannot read
+ * the quotient too early. */
 static bool needs_both_ports(RiscInsn insn)
 {
     const RiscInfo *info = risc_info(insn);
@@ -99,8 +101,9 @@ static bool needs_both_ports(RiscInsn insn)
            (info->effects & (EFFECT_RD | EFFECT_R14 | EFFECT_R15) || info->unit == UNIT_MOVE);
 }
 
-/* Ahead.memo behind a div has this bit, and above it the cycles that external loads have cost only
- * because they are timed as local ones. */
+/* Behind a div, bit 0 of Ahead.memo says that the quotient's register has been overwritten. The
+ * bits above count the port stalls that external loads have caused only because they are timed as
+ * local ones. */
 enum { QUOTIENT_OVERTAKEN = 1, SPARE_CYCLE = 2 };
 
 static unsigned least_elapsed(const Search *search, Ahead *ahead)
@@ -158,7 +161,7 @@ static bool after_div(Search *search, Ahead *ahead, const Word *word)
         walk_report(search, ahead, word, HAZARD_DIV_REMAINDER, if_on_time(ahead),
                     "this loads the remainder before the divide has ended");
     if (word->insn.op == RISC_MMULT && pending &&
-        (overwrites || ahead->elastic || elapsed + ahead->issue.work > LATENCY_DIVIDE + 1))
+        (overwrites || ahead->bus_delayed || elapsed + ahead->issue.work > LATENCY_DIVIDE + 1))
         walk_report(search, ahead, word, HAZARD_MMULT_STALL, POSSIBLE,
                     "a quotient lands during this mmult, which then skips an element");
     check_mmult_start(search, ahead, word);
@@ -254,7 +257,7 @@ static void check_adjacent(Search *search, const Ahead *ahead, const Word *word)
     } else if (ahead->jumped) {
         certainty = UNCONFIRMED;
         condition = " if it follows the jump's slot at once";
-    } else if (word_context(search, ahead->source)->loads.latest) {
+    } else if (word_incoming(search, ahead->source)->loads.latest) {
         condition = " if the bus removes its stall";
     } else if (interrupts_may_be_on(search, word)) {
         certainty = interrupt_certainty(search, word) ? POSSIBLE : UNCONFIRMED;
@@ -279,7 +282,7 @@ static bool after_result(Search *search, Ahead *ahead, const Word *word)
     return search->all_classes & CLASS_MMULT;
 }
 
-void search_scoreboard(Search *search, Place place, const Watch *watch)
+void search_scoreboard(Search *search, InsnPlace place, const Watch *watch)
 {
     const Word *word = place_word(search, place);
     if (word->insn.op == RISC_DIV)

@@ -12,17 +12,17 @@
  * in order, so a wait for one is a wait for those before it. */
 typedef struct Loads {
     RegSet flying;
-    RegSet latest;      /* of those, the ones that no other such load has followed */
-    unsigned freshness; /* instructions for which the latest is still likely to be on its way */
+    RegSet latest;       /* of those, the ones that no other such load has followed */
+    unsigned latest_for; /* instructions for which the latest is still likely to be on its way */
 } Loads;
 
-/* What holds on some path into an instruction. */
-typedef struct Context {
+/* The facts that hold on some path into an instruction. */
+typedef struct Incoming {
     Loads loads;
     /* Interrupt enable bits: that the source sets; that it may set, those included; and that an
      * overlay finds set. */
     uint32_t enabled, maybe_enabled, inherited;
-} Context;
+} Incoming;
 
 /* How the current walk back has entered a block. */
 typedef struct Entered {
@@ -36,7 +36,7 @@ typedef struct Search {
     const Graph *graph;
     const Program *program;
     Findings *findings;
-    Context *contexts;                    /* for each word */
+    Incoming *incoming;                   /* for each word */
     HazardClasses *classes, all_classes;  /* for each word, and their union */
     const Word *handler_load[CHIP_COUNT]; /* a handler's load that may be external, or NULL */
     /* For each register of bank 0, such a load to it that can be interrupted, or NULL. */
@@ -80,9 +80,9 @@ static inline bool interrupts_may_be_on(const Search *search, const Word *word)
     return search->graph->regions.at[word->region].interrupts;
 }
 
-static inline const Context *word_context(const Search *search, const Word *word)
+static inline const Incoming *word_incoming(const Search *search, const Word *word)
 {
-    return &search->contexts[word - search->graph->words.at];
+    return &search->incoming[word - search->graph->words.at];
 }
 
 static inline HazardClasses word_classes(const Search *search, const Word *word)
@@ -127,20 +127,20 @@ static inline RegSet word_overwrites(const Word *word)
 /* The registers that it waits for and reads: an indexed store does not wait for its data. */
 RegSet word_awaits(const Word *word);
 
-/* An instruction, as one basic block runs it. */
-typedef struct Place {
+/* An instruction's place in a basic block. */
+typedef struct InsnPlace {
     uint32_t block, index;
-} Place;
+} InsnPlace;
 
-static inline const Word *place_word(const Search *search, Place place)
+static inline const Word *place_word(const Search *search, InsnPlace place)
 {
     return graph_word(search->graph,
                       graph_block(search->graph, place.block)->insns.at[place.index].word);
 }
 
-/* context.c */
+/* incoming.c */
 
-void search_solve_contexts(Search *search);
+void search_solve_incoming(Search *search);
 Loads loads_after(const Word *word, Loads loads);
 /* How sure it is that one can come at this very instruction. */
 Certainty interrupt_certainty(const Search *search, const Word *word);
@@ -162,7 +162,7 @@ typedef struct Ahead {
     unsigned distance; /* instructions between the two */
     unsigned elapsed;  /* cycles since the source issued, if nothing waits for the bus */
     Loads loads;
-    bool elastic;      /* an instruction between may wait for the bus */
+    bool bus_delayed;  /* an instruction between may wait for the bus */
     bool waits;        /* the visited one may */
     bool doubtful;     /* the path may not exist, or the bank may have changed */
     bool guessed;      /* it has taken an edge that is a guess */
@@ -184,7 +184,7 @@ typedef bool VisitAhead(Search *search, Ahead *ahead, const Word *word);
 
 /* Visits what follows `from`, on every path, on the pipeline model. `watch` is its state before
  * that instruction, or for a delay slot before the jump. The work is bounded. */
-void walk_ahead(Search *search, Place from, const Watch *watch, VisitAhead *visit);
+void walk_ahead(Search *search, InsnPlace from, const Watch *watch, VisitAhead *visit);
 
 /* Adds a hazard that the source begins and `word` completes. It is no surer than its path. */
 Finding *walk_report(Search *search, const Ahead *ahead, const Word *word, HazardId id,
@@ -207,17 +207,17 @@ typedef bool VisitBehind(Search *search, Behind *behind, const Word *word);
 
 /* Visits what precedes `from`. It enters a block again only on a path that has waited for less, or
  * differs in whether it has `seen` something. The work is bounded. */
-void walk_behind(Search *search, Place from, RegSet tracked, void *context, VisitBehind *visit);
+void walk_behind(Search *search, InsnPlace from, RegSet tracked, void *context, VisitBehind *visit);
 
-/* The checks. Those that take a Place or a Word are called for every instruction. */
-void search_classify(Search *search);                                    /* distance.c */
-void search_distances(Search *search, Place place, const Watch *watch);  /* distance.c */
-void search_scoreboard(Search *search, Place place, const Watch *watch); /* scoreboard.c */
-void search_hidden_state(Search *search, Place place);                   /* hidden.c */
-void search_layout(Search *search);                                      /* placement.c */
-void search_operands(Search *search, const Word *word);                  /* placement.c */
-void search_interrupts(Search *search);                 /* interrupts.c, before the others */
-void search_handler_write(Search *search, Place place); /* interrupts.c */
-void search_host_writes(Search *search);                /* host.c */
+/* The checks. Those that take an InsnPlace or a Word are called for every instruction. */
+void search_classify(Search *search);                                        /* distance.c */
+void search_distances(Search *search, InsnPlace place, const Watch *watch);  /* distance.c */
+void search_scoreboard(Search *search, InsnPlace place, const Watch *watch); /* scoreboard.c */
+void search_hidden_state(Search *search, InsnPlace place);                   /* hidden.c */
+void search_layout(Search *search);                                          /* placement.c */
+void search_operands(Search *search, const Word *word);                      /* placement.c */
+void search_interrupts(Search *search);                     /* interrupts.c, before the others */
+void search_handler_write(Search *search, InsnPlace place); /* interrupts.c */
+void search_host_writes(Search *search);                    /* host.c */
 
 #endif

@@ -68,14 +68,14 @@ static bool step_ahead(Walk *walk, Ahead *ahead, const Word *word, bool taken)
         if (!word->starts || !ahead->visit(walk->search, ahead, word))
             return false;
         ahead->distance++;
-        ahead->elastic |= ahead->waits;
+        ahead->bus_delayed |= ahead->waits;
         ahead->doubtful |= word->may_switch && !word->switches;
         if (word->switches)
             ahead->written = regset_swapped(ahead->written);
     } else if (word == ahead->source) {
         ahead->started = true;
         ahead->source_taken = taken;
-        ahead->loads = word_context(walk->search, word)->loads;
+        ahead->loads = word_incoming(walk->search, word)->loads;
     }
     ahead->loads = loads_after(word, ahead->loads);
     ahead->bus_used |= risc_is_access(word->insn) && !word_is_local(word);
@@ -147,7 +147,7 @@ static void take_edge(const Search *search, Ahead *ahead, const BasicBlock *bloc
         ahead->resume = edge->kind == GOES_BY_CALL ? block->resume : NO_INDEX;
 }
 
-static void continue_ahead(Walk *walk, Ahead *ahead, Place place);
+static void continue_ahead(Walk *walk, Ahead *ahead, InsnPlace place);
 
 static void branch_ahead(Walk *walk, Ahead ahead, const BasicBlock *block, const Edge *edge)
 {
@@ -155,10 +155,10 @@ static void branch_ahead(Walk *walk, Ahead ahead, const BasicBlock *block, const
                    edge->kind != GOES_ON))
         return;
     take_edge(walk->search, &ahead, block, edge);
-    continue_ahead(walk, &ahead, (Place){edge->to, 0});
+    continue_ahead(walk, &ahead, (InsnPlace){edge->to, 0});
 }
 
-static void continue_ahead(Walk *walk, Ahead *ahead, Place place)
+static void continue_ahead(Walk *walk, Ahead *ahead, InsnPlace place)
 {
     const BasicBlock *block = graph_block(walk->search->graph, place.block);
     uint32_t jump = block_jump(block), end = block->insns.count;
@@ -177,7 +177,7 @@ static void continue_ahead(Walk *walk, Ahead *ahead, Place place)
         run_insns(walk, ahead, block, jump, end, true);
 }
 
-void walk_ahead(Search *search, Place from, const Watch *watch, VisitAhead *visit)
+void walk_ahead(Search *search, InsnPlace from, const Watch *watch, VisitAhead *visit)
 {
     const Word *source = place_word(search, from);
     uint32_t jump = block_jump(graph_block(search->graph, from.block));
@@ -187,7 +187,7 @@ void walk_ahead(Search *search, Place from, const Watch *watch, VisitAhead *visi
                    .watch = *watch,
                    .visit = visit,
                    .resume = NO_INDEX};
-    continue_ahead(&walk, &ahead, (Place){from.block, from.index < jump ? from.index : jump});
+    continue_ahead(&walk, &ahead, (InsnPlace){from.block, from.index < jump ? from.index : jump});
 }
 
 static bool step_behind(Walk *walk, Behind *behind, const Word *word)
@@ -220,7 +220,7 @@ static bool is_new_visit(const Search *search, const Behind *behind, uint32_t bl
     return fresh;
 }
 
-static void continue_behind(Walk *walk, Behind behind, Place place)
+static void continue_behind(Walk *walk, Behind behind, InsnPlace place)
 {
     Search *search = walk->search;
     const BasicBlock *block = graph_block(search->graph, place.block);
@@ -243,13 +243,13 @@ static void continue_behind(Walk *walk, Behind behind, Place place)
             branch.resume = NO_INDEX;
         else if (!falls && graph_word(search->graph, block->label)->link)
             branch.resume = place.block;
-        continue_behind(walk, branch, (Place){block->in.at[i], before->insns.count});
+        continue_behind(walk, branch, (InsnPlace){block->in.at[i], before->insns.count});
     }
     if (unseen)
         walk->visit(search, &behind, NULL);
 }
 
-void walk_behind(Search *search, Place from, RegSet tracked, void *context, VisitBehind *visit)
+void walk_behind(Search *search, InsnPlace from, RegSet tracked, void *context, VisitBehind *visit)
 {
     const Word *source = place_word(search, from);
     Walk walk = {search, MAX_STEPS_BEHIND, visit};

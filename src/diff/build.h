@@ -14,11 +14,11 @@ void diff_add_routine(Diff *diff, DiffRoutine routine);
 /* Takes the steps below. */
 Diff *diff_finish(Diff *diff, const Profile *profile, int measured);
 
-void diff_pair_loops(Diff *diff);    /* pairs.c */
-void diff_weigh(Diff *diff);         /* weigh.c */
-void diff_read_log(Diff *diff);      /* log.c */
-void diff_find_remnants(Diff *diff); /* remnants.c */
-void diff_write_notes(Diff *diff);   /* notes.c */
+void diff_pair_loops(Diff *diff);       /* pairs.c */
+void diff_weigh(Diff *diff);            /* weigh.c */
+void diff_read_log(Diff *diff);         /* log.c */
+void diff_find_left_stalls(Diff *diff); /* stalls.c */
+void diff_write_notes(Diff *diff);      /* notes.c */
 
 /* Adds a note to one of the diff's lists. The result is valid until the next one. */
 DiffNote *diff_add_note(Diff *diff, DiffNotes *notes, uint32_t row, NoteKind kind,

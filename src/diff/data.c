@@ -172,18 +172,18 @@ static void put_schedule(Json *json, const Diff *diff, int side)
     json_end_array(json);
 }
 
-static void put_remnants(Json *json, const Diff *diff)
+static void put_left_stalls(Json *json, const Diff *diff)
 {
     json_begin_array(json, "remaining_stalls");
-    VEC_EACH(const Remnant, remnant, diff->remnants) {
-        begin_at(json, diff, AFTER, remnant->item);
-        json_integer(json, "address", diff->sides[AFTER].items[remnant->item].address);
-        json_string(json, "cause", stall_name((StallCause)remnant->stall.cause));
-        json_integer(json, "cycles", remnant->stall.cycles);
-        json_bool(json, "looping", remnant->looping);
-        json_string(json, "held_by", remnant->held);
-        json_string(json, "reason", remnant->reason);
-        json_string(json, "hint", remnant->hint);
+    VEC_EACH(const LeftStall, left, diff->left_stalls) {
+        begin_at(json, diff, AFTER, left->item);
+        json_integer(json, "address", diff->sides[AFTER].items[left->item].address);
+        json_string(json, "cause", stall_name((StallCause)left->stall.cause));
+        json_integer(json, "cycles", left->stall.cycles);
+        json_bool(json, "looping", left->looping);
+        json_string(json, "held_by", left->held);
+        json_string(json, "reason", left->reason);
+        json_string(json, "hint", left->hint);
         json_end_object(json);
     }
     json_end_array(json);
@@ -231,7 +231,7 @@ static void put_optimizer(Json *json, const Diff *diff)
         json_end_object(json);
     }
     json_end_array(json);
-    put_remnants(json, diff);
+    put_left_stalls(json, diff);
 }
 
 static void put_diff(Json *json, const Diff *diff)

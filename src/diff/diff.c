@@ -196,7 +196,7 @@ Diff *diff_finish(Diff *diff, const Profile *profile, int measured)
     diff_weigh(diff);
     if (diff->optimized) {
         diff_read_log(diff);
-        diff_find_remnants(diff);
+        diff_find_left_stalls(diff);
     }
     diff_write_notes(diff);
     return diff;

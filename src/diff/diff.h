@@ -76,14 +76,14 @@ typedef struct DiffLoop {
 } DiffLoop;
 
 /* A stall that the optimizer left. */
-typedef struct Remnant {
+typedef struct LeftStall {
     uint32_t item; /* after */
     Stall stall;
     bool looping;       /* it is that of the loop's steady state */
     const char *held;   /* the kind of reason: a Hold's id, or one of rules/waits.def */
     const char *reason; /* in words */
     const char *hint;   /* that might free it, as it is written after "jagas:"; or NULL */
-} Remnant;
+} LeftStall;
 
 typedef enum {
     NOTE_LOOP,
@@ -122,7 +122,7 @@ typedef struct Diff {
     VEC(DiffRow) rows;
     VEC(DiffRoutine) routines;
     VEC(DiffLoop) loops; /* by routine */
-    VEC(Remnant) remnants;
+    VEC(LeftStall) left_stalls;
     DiffNotes edits, holds; /* one for each of the optimizer's */
     DiffNotes notes;        /* all, by row and then by kind */
     uint32_t *first_note;   /* for each row, and one more */

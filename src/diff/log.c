@@ -54,7 +54,8 @@ static void read_hold(Diff *diff, const Hold *hold)
     note->notable = hold->cycles > 0 || count >= LONG_HOLD;
 }
 
-/* A further copy is there because of the edits that made code longer, if it has any. */
+/* A line takes the edits of its origin. A further copy takes only those that unrolled or added
+ * code, if there are any. */
 static void inherit(Diff *diff, DiffLine *line, const DiffLine *origin)
 {
     line->hold = origin->hold;

@@ -115,18 +115,18 @@ static void note_jump(Diff *diff, const TimedJump *new)
     diff_add_note(diff, &diff->notes, diff->sides[AFTER].lines[new->item].row, NOTE_JUMP, text);
 }
 
-static void note_remnant(Diff *diff, const Remnant *remnant)
+static void note_left_stall(Diff *diff, const LeftStall *left)
 {
     Arena *arena = diff->arena;
     const DiffSide *after = &diff->sides[AFTER];
-    const DiffLine *line = &after->lines[remnant->item];
-    bool differs = diff_timing(diff, AFTER, remnant->item)->stalled < remnant->stall.cycles;
+    const DiffLine *line = &after->lines[left->item];
+    bool differs = diff_timing(diff, AFTER, left->item)->stalled < left->stall.cycles;
     diff_add_note(diff, &diff->notes, line->row, NOTE_STALL,
                   arena_printf(arena, "%s+%u %s; %s", differs ? "looping, " : "",
-                               remnant->stall.cycles,
-                               text_stall(arena, after->spelled, &remnant->stall, remnant->item),
-                               line->hold == NO_INDEX ? remnant->reason : "held"))
-        ->id = remnant->held;
+                               left->stall.cycles,
+                               text_stall(arena, after->spelled, &left->stall, left->item),
+                               line->hold == NO_INDEX ? left->reason : "held"))
+        ->id = left->held;
 }
 
 /* A counting sort, which keeps the order within a row and kind. A note on no row is dropped. */
@@ -154,8 +154,8 @@ void diff_write_notes(Diff *diff)
         note_loop(diff, loop);
     VEC_EACH(const TimedJump, jump, diff->sides[AFTER].cycles->jumps)
         note_jump(diff, jump);
-    VEC_EACH(const Remnant, remnant, diff->remnants)
-        note_remnant(diff, remnant);
+    VEC_EACH(const LeftStall, left, diff->left_stalls)
+        note_left_stall(diff, left);
     VEC_EACH(const DiffNote, edit, diff->edits)
         if (edit->notable)
             VEC_PUSH(diff->arena, diff->notes, *edit);

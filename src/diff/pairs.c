@@ -25,7 +25,8 @@ static uint32_t counterpart(const Diff *diff, int side, const TimedLoop *loop)
     return other;
 }
 
-/* The optimizer names the innermost loops of its result. */
+/* The log pairs each innermost loop of the result with the source's, and gives its unroll factor
+ * and lower bound. */
 static void pair_logged_loops(const Diff *diff, DiffLoop *pairs, bool *paired)
 {
     const Optimized *optimized = diff->optimized;

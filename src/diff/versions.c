@@ -11,33 +11,33 @@
 enum { MOST_COMPARISONS = 1 << 24 };
 
 /* The items from a label that starts a routine in either version, or from the start of a block. */
-typedef struct Part {
+typedef struct Section {
     uint32_t label; /* or NO_INDEX */
     uint32_t first, end;
-    uint32_t partner; /* a part of the other side, or NO_INDEX */
-} Part;
+    uint32_t partner; /* a section of the other side, or NO_INDEX */
+} Section;
 
-typedef VEC(Part) Parts;
+typedef VEC(Section) Sections;
 typedef VEC(uint32_t) ItemList;
 
-/* What a line means, and where the number of that meaning goes. */
-typedef struct Meaning {
+/* The text by which a line is compared, and where the number of that text goes. */
+typedef struct KeyText {
     const char *text;
     uint32_t *key;
-} Meaning;
+} KeyText;
 
 typedef struct Matcher {
     Diff *diff;
     Arena *arena;
-    VEC(Meaning) meanings;
+    VEC(KeyText) texts;
     uint32_t *keys[SIDES]; /* for each line; the same for lines that mean the same */
     bool *starts_routine;  /* for each key: it is such a label in either version */
-    uint32_t *waiting;     /* for each key: one more than what is next to be matched by it, or 0 */
-    Parts parts[SIDES];
+    uint32_t *waiting;     /* for each key: 1 + the index of its next candidate, or 0 */
+    Sections sections[SIDES];
 } Matcher;
 
 /* An address that moved with the code is no change, so such an operand counts as it is written. */
-static void add_meanings(Matcher *matcher, int side, const Program *program)
+static void add_texts(Matcher *matcher, int side, const Program *program)
 {
     const DiffLine *lines = matcher->diff->sides[side].lines;
     bool *symbolic = ARENA_NEW(matcher->arena, bool, program->items.count);
@@ -55,13 +55,13 @@ static void add_meanings(Matcher *matcher, int side, const Program *program)
             key = wording_format(matcher->arena, program->style, &plain, item->insn);
         }
         if (key)
-            VEC_PUSH(matcher->arena, matcher->meanings, (Meaning){key, &matcher->keys[side][i]});
+            VEC_PUSH(matcher->arena, matcher->texts, (KeyText){key, &matcher->keys[side][i]});
     }
 }
 
-static int compare_meanings(const void *left, const void *right)
+static int compare_texts(const void *left, const void *right)
 {
-    return strcmp(((const Meaning *)left)->text, ((const Meaning *)right)->text);
+    return strcmp(((const KeyText *)left)->text, ((const KeyText *)right)->text);
 }
 
 /* Keys count from 1. */
@@ -70,11 +70,11 @@ static void make_keys(Matcher *matcher)
     const DiffSide *sides = matcher->diff->sides;
     uint32_t key = 0;
     for (int side = BEFORE; side < SIDES; side++)
-        add_meanings(matcher, side, sides[side].cycles->program);
-    if (matcher->meanings.count)
-        qsort(matcher->meanings.at, matcher->meanings.count, sizeof(Meaning), compare_meanings);
-    VEC_EACH(const Meaning, meaning, matcher->meanings)
-        *meaning->key = key += !key || compare_meanings(meaning - 1, meaning);
+        add_texts(matcher, side, sides[side].cycles->program);
+    if (matcher->texts.count)
+        qsort(matcher->texts.at, matcher->texts.count, sizeof(KeyText), compare_texts);
+    VEC_EACH(const KeyText, entry, matcher->texts)
+        *entry->key = key += !key || compare_texts(entry - 1, entry);
     matcher->starts_routine = ARENA_NEW(matcher->arena, bool, key + 1);
     matcher->waiting = ARENA_NEW(matcher->arena, uint32_t, key + 1);
     for (int side = BEFORE; side < SIDES; side++) {
@@ -91,34 +91,34 @@ static void make_keys(Matcher *matcher)
 static void cut_block(Matcher *matcher, int side, const Block *block)
 {
     const Item *items = matcher->diff->sides[side].items;
-    Part part = {NO_INDEX, block->first, block->end, NO_INDEX};
+    Section section = {NO_INDEX, block->first, block->end, NO_INDEX};
     bool has_code = false;
     for (uint32_t i = block->first; i < block->end; i++) {
         has_code |= items[i].kind == ITEM_INSN;
         if (!items[i].name || !matcher->starts_routine[matcher->keys[side][i]])
             continue;
         if (has_code) {
-            VEC_PUSH(matcher->arena, matcher->parts[side],
-                     (Part){part.label, part.first, i, NO_INDEX});
-            part = (Part){NO_INDEX, i, block->end, NO_INDEX};
+            VEC_PUSH(matcher->arena, matcher->sections[side],
+                     (Section){section.label, section.first, i, NO_INDEX});
+            section = (Section){NO_INDEX, i, block->end, NO_INDEX};
             has_code = false;
         }
-        part.label = part.label == NO_INDEX ? i : part.label;
+        section.label = section.label == NO_INDEX ? i : section.label;
     }
     if (has_code)
-        VEC_PUSH(matcher->arena, matcher->parts[side], part);
+        VEC_PUSH(matcher->arena, matcher->sections[side], section);
 }
 
-static void pair_parts(Matcher *matcher, uint32_t old, uint32_t new)
+static void pair_sections(Matcher *matcher, uint32_t old, uint32_t new)
 {
-    matcher->parts[BEFORE].at[old].partner = new;
-    matcher->parts[AFTER].at[new].partner = old;
+    matcher->sections[BEFORE].at[old].partner = new;
+    matcher->sections[AFTER].at[new].partner = old;
 }
 
 /* By name first. What is left, nameless or renamed, pairs with what follows the same neighbour. */
-static void match_parts(Matcher *matcher)
+static void match_sections(Matcher *matcher)
 {
-    const Parts *olds = &matcher->parts[BEFORE], *news = &matcher->parts[AFTER];
+    const Sections *olds = &matcher->sections[BEFORE], *news = &matcher->sections[AFTER];
     for (uint32_t old = 0; old < olds->count; old++)
         if (olds->at[old].label != NO_INDEX)
             matcher->waiting[matcher->keys[BEFORE][olds->at[old].label]] = old + 1;
@@ -126,14 +126,14 @@ static void match_parts(Matcher *matcher)
         uint32_t label = news->at[new].label,
                  key = label == NO_INDEX ? 0 : matcher->keys[AFTER][label];
         if (matcher->waiting[key])
-            pair_parts(matcher, matcher->waiting[key] - 1, new);
+            pair_sections(matcher, matcher->waiting[key] - 1, new);
         matcher->waiting[key] = 0;
     }
     for (uint32_t new = 0, old = 0; new < news->count; new ++) {
         if (news->at[new].partner == NO_INDEX && old < olds->count &&
             olds->at[old].partner == NO_INDEX &&
             (olds->at[old].label == NO_INDEX || news->at[new].label == NO_INDEX))
-            pair_parts(matcher, old, new);
+            pair_sections(matcher, old, new);
         if (news->at[new].partner != NO_INDEX)
             old = news->at[new].partner + 1;
     }
@@ -247,9 +247,9 @@ static void link_moved(Matcher *matcher, const DiffRoutine *routine)
     }
 }
 
-static void add_parts(Matcher *matcher, const Part *old, const Part *new)
+static void add_sections(Matcher *matcher, const Section *old, const Section *new)
 {
-    const Part none = {.label = NO_INDEX}, *a = old ? old : &none, *b = new ? new : &none;
+    const Section none = {.label = NO_INDEX}, *a = old ? old : &none, *b = new ? new : &none;
     const DiffSide *sides = matcher->diff->sides;
     DiffRoutine routine = {.name = b->label != NO_INDEX   ? sides[AFTER].items[b->label].name
                                    : a->label != NO_INDEX ? sides[BEFORE].items[a->label].name
@@ -275,14 +275,15 @@ Diff *diff_versions(Arena *arena, Version before, Version after, Bus bus, const 
     for (int side = BEFORE; side < SIDES; side++)
         VEC_EACH(const Block, block, cycles[side]->program->blocks)
             cut_block(&matcher, side, block);
-    match_parts(&matcher);
-    VEC_EACH(const Part, part, matcher.parts[AFTER])
-        add_parts(&matcher,
-                  part->partner == NO_INDEX ? NULL : &matcher.parts[BEFORE].at[part->partner],
-                  part);
-    VEC_EACH(const Part, part, matcher.parts[BEFORE])
-        if (part->partner == NO_INDEX)
-            add_parts(&matcher, part, NULL);
+    match_sections(&matcher);
+    VEC_EACH(const Section, section, matcher.sections[AFTER])
+        add_sections(&matcher,
+                     section->partner == NO_INDEX ? NULL
+                                                  : &matcher.sections[BEFORE].at[section->partner],
+                     section);
+    VEC_EACH(const Section, section, matcher.sections[BEFORE])
+        if (section->partner == NO_INDEX)
+            add_sections(&matcher, section, NULL);
     arena_free(&scratch);
     return diff_finish(diff, profile, AFTER);
 }

@@ -22,6 +22,8 @@ typedef struct View {
 
 /* summary.c */
 void view_summary(const View *view);
+
+/* remarks.c */
 /* What the summary says below its totals: a heading of one word, and a sentence. */
 typedef struct Remark {
     const char *heading, *text;

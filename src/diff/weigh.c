@@ -2,64 +2,64 @@
  * of the source, and cycles weighted by how often the code runs. */
 #include "diff/build.h"
 
-/* What has become of an instruction of the source. It is at home in the loop that its own has
- * become; its other copies start and finish that loop. */
+/* The copies of one instruction of the source: all of them, and those in the loop that its own loop
+ * has become. The others are that loop's prologue and epilogue. */
 typedef struct Copies {
-    uint32_t all, at_home;
+    uint32_t all, in_loop;
 } Copies;
 
-typedef struct Scales {
+typedef struct Shares {
     const Diff *diff;
     const DiffLoop **loops; /* for each loop after: its pair, or NULL */
     Copies *copies;         /* for each item before */
-} Scales;
+} Shares;
 
-static bool is_at_home(const Scales *scales, uint32_t item, uint32_t origin)
+static bool is_in_loop(const Shares *shares, uint32_t item, uint32_t origin)
 {
-    const Diff *diff = scales->diff;
+    const Diff *diff = shares->diff;
     uint32_t old = cycles_loop_of(diff->sides[BEFORE].cycles, origin),
              now = cycles_loop_of(diff->sides[AFTER].cycles, item);
     if (old == NO_INDEX || now == NO_INDEX)
         return old == now;
-    return scales->loops[now] &&
-           scales->loops[now]->sides[BEFORE] == &diff->sides[BEFORE].cycles->loops.at[old];
+    return shares->loops[now] &&
+           shares->loops[now]->sides[BEFORE] == &diff->sides[BEFORE].cycles->loops.at[old];
 }
 
 /* How much of an instruction after belongs to one iteration of the source. */
-static double share_of(const Scales *scales, uint32_t item)
+static double share_of(const Shares *shares, uint32_t item)
 {
-    uint32_t origin = scales->diff->sides[AFTER].lines[item].partner;
-    uint32_t loop = cycles_loop_of(scales->diff->sides[AFTER].cycles, item);
-    const DiffLoop *pair = loop == NO_INDEX ? NULL : scales->loops[loop];
+    uint32_t origin = shares->diff->sides[AFTER].lines[item].partner;
+    uint32_t loop = cycles_loop_of(shares->diff->sides[AFTER].cycles, item);
+    const DiffLoop *pair = loop == NO_INDEX ? NULL : shares->loops[loop];
     double unrolled = pair ? pair->unrolled : 1;
     if (origin == NO_INDEX)
         return loop != NO_INDEX && !pair ? 0 : 1 / unrolled;
-    const Copies *copies = &scales->copies[origin];
-    if (!is_at_home(scales, item, origin))
-        return copies->at_home ? 0 : 1.0 / copies->all;
-    return unrolled > 1 ? 1 / unrolled : 1.0 / copies->at_home;
+    const Copies *copies = &shares->copies[origin];
+    if (!is_in_loop(shares, item, origin))
+        return copies->in_loop ? 0 : 1.0 / copies->all;
+    return unrolled > 1 ? 1 / unrolled : 1.0 / copies->in_loop;
 }
 
 static void count_one_iteration(Diff *diff)
 {
     const DiffSide *before = &diff->sides[BEFORE], *after = &diff->sides[AFTER];
-    Scales scales = {diff, ARENA_NEW(diff->arena, const DiffLoop *, after->cycles->loops.count),
+    Shares shares = {diff, ARENA_NEW(diff->arena, const DiffLoop *, after->cycles->loops.count),
                      ARENA_NEW(diff->arena, Copies, before->cycles->program->items.count)};
     VEC_EACH(const DiffLoop, loop, diff->loops)
         if (loop->sides[BEFORE] && loop->sides[AFTER])
-            scales.loops[loop->sides[AFTER] - after->cycles->loops.at] = loop;
+            shares.loops[loop->sides[AFTER] - after->cycles->loops.at] = loop;
     VEC_EACH(const TimedInsn, insn, after->cycles->insns) {
         uint32_t origin = after->lines[insn->item].partner;
         if (origin != NO_INDEX) {
-            scales.copies[origin].all++;
-            scales.copies[origin].at_home += is_at_home(&scales, insn->item, origin);
+            shares.copies[origin].all++;
+            shares.copies[origin].in_loop += is_in_loop(&shares, insn->item, origin);
         }
     }
     VEC_EACH(const TimedInsn, insn, after->cycles->insns) {
         const DiffLine *line = &after->lines[insn->item];
         uint32_t row = line->partner == NO_INDEX ? line->row : before->lines[line->partner].row;
         Iteration *sum = &diff->routines.at[diff_routine_at(diff, row)].iteration;
-        double share = share_of(&scales, insn->item);
+        double share = share_of(&shares, insn->item);
         sum->cycles += share * (insn->work + insn->stalled);
         sum->stalls += share * insn->stalled;
     }
@@ -91,8 +91,8 @@ static double cycles_lost(const Diff *diff, const DiffLoop *loop)
     return lost;
 }
 
-/* Adds up its cost. Between versions, its gain is what the lines on one side take less the other's.
- */
+/* Adds up its weighted cost. Between two versions, its gain is the old lines' weighted cycles less
+ * the new ones'. */
 static void weigh_routine(Diff *diff, DiffRoutine *routine)
 {
     double runs = 0;

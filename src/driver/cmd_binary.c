@@ -70,7 +70,7 @@ static const BlobWord *find_code(Driver *driver, const Blob *blob)
     return traverse(driver->arena, blob, driver->binary->entries.at, driver->binary->entries.count);
 }
 
-/* Else a report would be silent about code that it has not seen. */
+/* Says that the reports leave out what looks like code but is never reached. */
 static void note_unreached(Driver *driver, const char *path, const Blob *blob,
                            const BlobWord *words)
 {

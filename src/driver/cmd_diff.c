@@ -23,8 +23,8 @@ static Version version_of(Driver *driver)
     return (Version){driver_result(driver)->program, plan};
 }
 
-/* The older version gets a driver of its own, so that --opt applies to both. Its warnings are past
- * mending, and must not fail --werror. */
+/* The older version gets a driver of its own, so that --opt applies to both. Its warnings are
+ * dropped, so that they do not fail --werror. */
 static Diff *compare_versions(Driver *driver, const char *path)
 {
     Diagnostics diagnostics = {.arena = driver->arena};

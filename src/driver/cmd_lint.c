@@ -59,7 +59,7 @@ static const Cycles *optimize_under(void *context, Promises promises)
 static Findings collect_findings(const Driver *driver, const LintReport *report)
 {
     Retry retry = {driver, arena_scratch(driver->arena)};
-    Trial trial = {report->optimized, optimize_under, &retry};
+    PromiseTrial trial = {report->optimized, optimize_under, &retry};
     Findings findings = findings_collect(driver->arena, report->cycles,
                                          report->optimized && !driver->binary ? &trial : NULL);
     arena_free(&retry.scratch);

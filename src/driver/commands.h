@@ -1,5 +1,5 @@
-/* The commands. Each returns a STATUS_. run.c says which options ask for each, and in what order
- * they run. */
+/* The commands. Each returns a STATUS_. invocation.c says which options ask for each, and in what
+ * order they run. */
 #ifndef JAGAS_DRIVER_COMMANDS_H
 #define JAGAS_DRIVER_COMMANDS_H
 

@@ -194,13 +194,13 @@ static const char *add_assumption(Driver *driver, const char *value)
 }
 
 /* A flag is set, a text gets the value or else "", and a list gets the value added. */
-typedef enum { FIELD_NONE, FIELD_FLAG, FIELD_TEXT, FIELD_LIST } FieldKind;
+typedef enum { FIELD_NONE, FIELD_FLAG, FIELD_TEXT, FIELD_LIST } OptionKind;
 
 typedef struct LongOption {
     const char *name;     /* without the dashes; NULL in a row that is only a heading */
     const char *argument; /* NULL for none, "=FILE" when required, "[=LABEL]" when optional */
     const char *help;     /* at most 54 characters */
-    FieldKind kind;
+    OptionKind kind;
     size_t offset; /* of the field, in the Driver */
     /* If not NULL, it is given the value, or NULL. Returns NULL, or why the value is wrong. */
     const char *(*parse)(Driver *driver, const char *value);

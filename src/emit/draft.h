@@ -10,7 +10,7 @@
 /* How an instruction is spelled. Each is tried when the one before it has failed. */
 typedef enum { SPELL_OWN_WORDS, SPELL_PLAIN_REGISTERS, SPELL_PLAIN } Plainness;
 
-/* An item of the planned program. */
+/* An item of the planned program, as it is written out. */
 typedef struct Piece {
     uint32_t position;
     const char *code;    /* of a step; NULL if the assembler inserts it by itself */
@@ -20,14 +20,14 @@ typedef struct Piece {
     uint32_t line;       /* of the text that holds it, from 1; 0 if that is as the user wrote it */
 } Piece;
 
-/* An item of the source. */
-typedef struct Fate {
-    uint32_t heir;    /* the piece that has its comment, or NO_INDEX */
-    bool stays;       /* that piece is on its own line */
-    bool keeps_value; /* some piece has its expression */
-    bool placed_hint; /* its comment has a hint about the place, and so stays there */
-    bool moving_hint; /* one about the instruction, which every copy needs */
-} Fate;
+/* What becomes of an item of the source. */
+typedef struct Outcome {
+    uint32_t successor; /* the piece that has its comment, or NO_INDEX */
+    bool stays;         /* that piece is on its own line */
+    bool keeps_value;   /* some piece has its expression */
+    bool placed_hint;   /* its comment has a hint about the place, and so stays there */
+    bool moving_hint;   /* one about the instruction, which every copy needs */
+} Outcome;
 
 /* An assertion that an expression still has the value that the code was made for. */
 typedef struct Guard {
@@ -50,12 +50,12 @@ typedef struct Draft {
     uint32_t first, end;      /* the lines that are written */
     VEC(Guard) guards;        /* by `next` */
     Piece *pieces;
-    Fate *fates;
+    Outcome *outcomes;
     bool *expanded;    /* for each line: what it calls, repeats or includes is written out */
     uint32_t invented; /* how many names */
 } Draft;
 
-/* place.c: fills in the lines to write, the fates and the positions. */
+/* place.c: fills in the lines to write, the outcomes and the positions. */
 void draft_place(Draft *draft);
 /* Has a line written out, with all that lead to it. */
 void draft_reveal(Draft *draft, uint32_t line);

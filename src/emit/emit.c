@@ -9,28 +9,28 @@ enum { MOST_DRAFTS = 40 };
 
 #define DRAFT_NAME "(emitted source)"
 
-typedef struct Emitter {
+typedef struct Drafter {
     const Assembly *source, *planned;
     const char *name; /* of the file that the text is assembled as */
     uint8_t *plainness;
     bool *unguarded;
     uint32_t fault; /* the last piece that came out wrong, or NO_INDEX */
     bool changed;   /* some piece is now spelled more plainly, or a guard is left out */
-} Emitter;
+} Drafter;
 
 /* The text takes the place of an included file, or of all the sources. */
-static const Assembly *assemble_text(const Emitter *emitter, const Draft *draft, Bytes text,
+static const Assembly *assemble_text(const Drafter *drafter, const Draft *draft, Bytes text,
                                      Diagnostics *diagnostics)
 {
     Arena *arena = draft->arena;
-    const Assembly *source = emitter->source;
+    const Assembly *source = drafter->source;
     AsmOptions options = *source->options;
     Files *files = arena_copy(arena, source->files, sizeof *files);
     files->arena = arena;
     files->list.capacity = files->list.count = 0;
     VEC_EACH(const SourceFile *, file, source->files->list)
         VEC_PUSH(arena, files->list, *file);
-    files_add(files, emitter->name, text.count ? (const char *)text.at : "", text.count);
+    files_add(files, drafter->name, text.count ? (const char *)text.at : "", text.count);
     options.listing = false;
     if (draft->include != NO_INDEX)
         return assemble(arena, &options, files, diagnostics);
@@ -102,39 +102,39 @@ static bool same_object(const Object *written, const Object *wanted)
     return written->base == wanted->base;
 }
 
-static void blame(Emitter *emitter, const Draft *draft, uint32_t piece)
+static void blame(Drafter *drafter, const Draft *draft, uint32_t piece)
 {
-    emitter->fault = piece;
-    if (emitter->plainness[piece] == draft->plainness[piece] &&
-        emitter->plainness[piece] < SPELL_PLAIN) {
-        emitter->plainness[piece]++;
-        emitter->changed = true;
+    drafter->fault = piece;
+    if (drafter->plainness[piece] == draft->plainness[piece] &&
+        drafter->plainness[piece] < SPELL_PLAIN) {
+        drafter->plainness[piece]++;
+        drafter->changed = true;
     }
 }
 
 /* Errors, and what rmac would assemble differently, on the lines that the draft has written. One
  * that loses an instruction puts later jumps out of range, so those wait for a later draft. */
-static void blame_diagnosed(Emitter *emitter, const Draft *draft, const Diagnostics *diagnostics,
+static void blame_diagnosed(Drafter *drafter, const Draft *draft, const Diagnostics *diagnostics,
                             bool ranges)
 {
     VEC_EACH(const Diagnostic, diagnostic, diagnostics->list) {
         const Location *where = &diagnostic->where;
         if ((diagnostic->severity != SEVERITY_ERROR &&
              strcmp(diagnostic->id, "rmac-differs") != 0) ||
-            !where->file || strcmp(where->file, emitter->name) != 0 ||
+            !where->file || strcmp(where->file, drafter->name) != 0 ||
             (!ranges && !strcmp(diagnostic->id, "jr-range")))
             continue;
         VEC_EACH(const Guard, guard, draft->guards)
             if (guard->line == where->line)
-                emitter->unguarded[guard->item] = emitter->changed = true;
+                drafter->unguarded[guard->item] = drafter->changed = true;
         for (uint32_t i = 0; i < draft->planned->items.count; i++)
             if (draft->pieces[i].line == where->line &&
                 draft->planned->items.at[i].kind == ITEM_INSN)
-                blame(emitter, draft, i);
+                blame(drafter, draft, i);
     }
 }
 
-static void blame_different(Emitter *emitter, const Draft *draft, const Program *written)
+static void blame_different(Drafter *drafter, const Draft *draft, const Program *written)
 {
     uint32_t next = 0;
     for (uint32_t i = 0; i < draft->planned->items.count; i++) {
@@ -149,34 +149,34 @@ static void blame_different(Emitter *emitter, const Draft *draft, const Program 
         if (risc_encode(found->insn) != risc_encode(wanted->insn) ||
             found->insn.immediate != wanted->insn.immediate ||
             found->relocated != wanted->relocated)
-            blame(emitter, draft, i);
+            blame(drafter, draft, i);
     }
 }
 
-/* Returns whether the text is right. If not, emitter->changed tells whether to try again. */
-static bool check_draft(Emitter *emitter, const Draft *draft, Bytes text)
+/* Returns whether the text is right. If not, drafter->changed tells whether to try again. */
+static bool check_draft(Drafter *drafter, const Draft *draft, Bytes text)
 {
     Diagnostics diagnostics = {.arena = draft->arena};
-    const Assembly *written = assemble_text(emitter, draft, text, &diagnostics);
-    emitter->changed = false;
-    blame_diagnosed(emitter, draft, &diagnostics, false);
-    if (!emitter->changed)
-        blame_diagnosed(emitter, draft, &diagnostics, true);
-    if (emitter->changed)
+    const Assembly *written = assemble_text(drafter, draft, text, &diagnostics);
+    drafter->changed = false;
+    blame_diagnosed(drafter, draft, &diagnostics, false);
+    if (!drafter->changed)
+        blame_diagnosed(drafter, draft, &diagnostics, true);
+    if (drafter->changed)
         return false;
-    if (!written->failed && same_object(&written->object, &emitter->planned->object))
+    if (!written->failed && same_object(&written->object, &drafter->planned->object))
         return true;
-    blame_different(emitter, draft, written->program);
+    blame_different(drafter, draft, written->program);
     return false;
 }
 
-static Bytes write_draft(Draft *draft, const Emitter *emitter)
+static Bytes write_draft(Draft *draft, const Drafter *drafter)
 {
     Arena *arena = draft->arena;
     uint32_t count = draft->planned->items.count;
-    draft->plainness = arena_copy(arena, emitter->plainness, count);
+    draft->plainness = arena_copy(arena, drafter->plainness, count);
     draft->pieces = ARENA_NEW(arena, Piece, count);
-    draft->fates = ARENA_NEW(arena, Fate, draft->transcript->program->items.count);
+    draft->outcomes = ARENA_NEW(arena, Outcome, draft->transcript->program->items.count);
     draft->expanded = ARENA_NEW(arena, bool, draft->transcript->lines.count);
     draft_place(draft);
     if (draft->plan) {
@@ -204,7 +204,7 @@ Emitted emit_source(Arena *arena, const Assembly *source, const Plan *plan, cons
     const Program *program = plan ? planned->program : source->program;
     Transcript transcript = transcript_make(&lasting, source);
     uint32_t include = find_include(&transcript, file), items = source->program->items.count;
-    Emitter emitter = {.source = source,
+    Drafter drafter = {.source = source,
                        .planned = planned,
                        .name = include == NO_INDEX ? DRAFT_NAME : file,
                        .plainness = ARENA_NEW(&lasting, uint8_t, program->items.count),
@@ -213,24 +213,24 @@ Emitted emit_source(Arena *arena, const Assembly *source, const Plan *plan, cons
                        .changed = transcript.program->items.count == items};
     const Draft blank = {.transcript = &transcript,
                          .include = include,
-                         .unguarded = emitter.unguarded,
+                         .unguarded = drafter.unguarded,
                          .plan = plan,
                          .planned = program,
                          .stays = match_in_place(&lasting, source->program, program, NULL),
                          .holders = match_steps(&lasting, program, plan ? plan->steps.count : 0)};
     Emitted emitted = {0};
-    for (int i = 0; i < MOST_DRAFTS && emitter.changed && !emitted.sound; i++) {
+    for (int i = 0; i < MOST_DRAFTS && drafter.changed && !emitted.sound; i++) {
         Arena scratch = arena_scratch(arena);
         Draft draft = blank;
         draft.arena = &scratch;
-        Bytes text = write_draft(&draft, &emitter);
-        emitted.sound = check_draft(&emitter, &draft, text);
+        Bytes text = write_draft(&draft, &drafter);
+        emitted.sound = check_draft(&drafter, &draft, text);
         if (emitted.sound)
             bytes_append(arena, &emitted.text, text.at, text.count);
         arena_free(&scratch);
     }
-    if (!emitted.sound && emitter.fault != NO_INDEX)
-        emitted.fault = &planned->program->items.at[emitter.fault].where;
+    if (!emitted.sound && drafter.fault != NO_INDEX)
+        emitted.fault = &planned->program->items.at[drafter.fault].where;
     arena_free(&lasting);
     return emitted;
 }

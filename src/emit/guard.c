@@ -50,12 +50,12 @@ static bool *find_folded(const Draft *draft)
         if (source->items.at[i].kind != ITEM_INSN)
             continue;
         RegSet reads = risc_reads(insn), used = reads;
-        folded[i] = !draft->fates[i].keeps_value;
+        folded[i] = !draft->outcomes[i].keeps_value;
         /* A constant that is no longer loaded comes from its register, or from the new source. */
-        if (folded[i] && loads_constant(insn) && draft->fates[i].heir == NO_INDEX)
+        if (folded[i] && loads_constant(insn) && draft->outcomes[i].successor == NO_INDEX)
             used |= risc_writes(insn);
-        if (changed[i] && draft->fates[i].heir != NO_INDEX)
-            used |= risc_reads(draft->planned->items.at[draft->fates[i].heir].insn);
+        if (changed[i] && draft->outcomes[i].successor != NO_INDEX)
+            used |= risc_reads(draft->planned->items.at[draft->outcomes[i].successor].insn);
         for (; changed[i] && used; used &= used - 1)
             if (holds[bits_lowest(used)] != NO_INDEX)
                 folded[holds[bits_lowest(used)]] = true;

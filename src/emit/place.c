@@ -27,28 +27,28 @@ static void find_hints(Draft *draft)
         const Location *where = &source->items.at[hint->item].where;
         if (where->line != hint->where.line || strcmp(where->file, hint->where.file) != 0)
             continue;
-        Fate *fate = &draft->fates[hint->item];
-        *(hint->kind == HINT_ALLOW || hint->kind == HINT_RARELY ? &fate->moving_hint
-                                                                : &fate->placed_hint) = true;
+        Outcome *outcome = &draft->outcomes[hint->item];
+        *(hint->kind == HINT_ALLOW || hint->kind == HINT_RARELY ? &outcome->moving_hint
+                                                                : &outcome->placed_hint) = true;
     }
 }
 
-static void find_fates(Draft *draft)
+static void find_outcomes(Draft *draft)
 {
     const Program *source = draft->transcript->program;
     for (uint32_t i = 0; i < source->items.count; i++)
-        draft->fates[i].heir = NO_INDEX;
+        draft->outcomes[i].successor = NO_INDEX;
     for (uint32_t i = draft->planned->items.count; i-- > 0;) {
         const Item *item = &draft->planned->items.at[i];
         if (draft->stays[i] != NO_INDEX)
-            draft->fates[draft->stays[i]] = (Fate){.heir = i, .stays = true};
+            draft->outcomes[draft->stays[i]] = (Outcome){.successor = i, .stays = true};
         else if (item->kind == ITEM_INSN && item->origin != NO_INDEX &&
-                 !draft->fates[item->origin].stays)
-            draft->fates[item->origin].heir = i;
+                 !draft->outcomes[item->origin].stays)
+            draft->outcomes[item->origin].successor = i;
     }
     find_hints(draft);
     for (uint32_t i = 0; i < source->items.count; i++)
-        if (!draft->fates[i].stays && !source->items.at[i].inserted)
+        if (!draft->outcomes[i].stays && !source->items.at[i].inserted)
             draft_reveal(draft, draft->transcript->item_lines[i]);
 }
 
@@ -124,7 +124,7 @@ static void choose_lines(Draft *draft)
 void draft_place(Draft *draft)
 {
     choose_lines(draft);
-    find_fates(draft);
+    find_outcomes(draft);
     uint32_t first = 0, previous = NO_INDEX, least = 0;
     for (uint32_t i = 0; i < draft->planned->items.count; i++) {
         uint32_t next = draft->stays[i];

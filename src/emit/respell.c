@@ -11,12 +11,12 @@
 #include "base/search.h"
 #include "spell/match.h"
 
-/* A step on its way from one line of the transcript to another. */
-typedef struct Journey {
+/* A step, with the position of its origin and the one that it is written at. */
+typedef struct Move {
     uint32_t piece;
     const Step *step;
     uint32_t from, to; /* positions */
-} Journey;
+} Move;
 
 static uint32_t scope_at(const Draft *draft, uint32_t position)
 {
@@ -63,42 +63,42 @@ static bool has_private_label(Slice text)
     return memchr(text.at, '\\', text.length) != NULL;
 }
 
-static const char *name_target(Draft *draft, const Journey *journey, uint32_t holder)
+static const char *name_target(Draft *draft, const Move *move, uint32_t holder)
 {
     for (uint32_t label = holder;
          (label = match_label_before(draft->planned, label)) != NO_INDEX;) {
         const char *name = draft->transcript->program->items.at[draft->stays[label]].name;
         uint32_t position = draft->pieces[label].position;
         if (!has_private_label(slice_of(name)) &&
-            (!is_local(draft, name) || scope_at(draft, position) == scope_at(draft, journey->to)) &&
+            (!is_local(draft, name) || scope_at(draft, position) == scope_at(draft, move->to)) &&
             (!transcript_is_unique(name) || draft_is_visible(draft, position / 2)))
             return name;
     }
-    return name_address(draft, holder, journey->to);
+    return name_address(draft, holder, move->to);
 }
 
 /* The piece of the label of that name in the step's old scope, or NO_INDEX. */
-static uint32_t find_local(const Draft *draft, const Journey *journey, const char *name)
+static uint32_t find_local(const Draft *draft, const Move *move, const char *name)
 {
     const Transcript *transcript = draft->transcript;
     for (uint32_t i = 0; i < transcript->program->items.count; i++) {
         const char *label = transcript->program->items.at[i].name;
         if (label && !strcmp(label, name) &&
             transcript->lines.at[transcript->item_lines[i]].stmt->scope ==
-                scope_at(draft, journey->from))
-            return draft->fates[i].heir;
+                scope_at(draft, move->from))
+            return draft->outcomes[i].successor;
     }
     return NO_INDEX;
 }
 
 /* A piece at which a name is bound as at the step's old line, or NO_INDEX. */
-static uint32_t find_same_binding(const Draft *draft, const Journey *journey, const char *name)
+static uint32_t find_same_binding(const Draft *draft, const Move *move, const char *name)
 {
-    const Binding *binding = transcript_binding(draft->transcript, name, journey->from / 2);
+    const Binding *binding = transcript_binding(draft->transcript, name, move->from / 2);
     for (uint32_t i = 0; binding && i < draft->planned->items.count; i++) {
         uint32_t position = draft->pieces[i].position;
         if (transcript_binding(draft->transcript, name, position / 2) == binding &&
-            (!is_local(draft, name) || scope_at(draft, position) == scope_at(draft, journey->from)))
+            (!is_local(draft, name) || scope_at(draft, position) == scope_at(draft, move->from)))
             return i;
     }
     return NO_INDEX;
@@ -113,57 +113,57 @@ static bool takes_later_names(const Step *step)
 }
 
 /* What stands for a name at the new place: NULL for itself, "" if nothing does. */
-static const char *carry_name(Draft *draft, const Journey *journey, const char *name)
+static const char *carry_name(Draft *draft, const Move *move, const char *name)
 {
-    const Binding *old = transcript_binding(draft->transcript, name, journey->from / 2);
-    const Binding *new = transcript_binding(draft->transcript, name, journey->to / 2);
-    bool strays =
-        is_local(draft, name) && scope_at(draft, journey->from) != scope_at(draft, journey->to);
-    if (transcript_is_unique(name) && journey->from != journey->to)
-        draft_reveal(draft, journey->from / 2);
-    if (!strays && old == new)
+    const Binding *old = transcript_binding(draft->transcript, name, move->from / 2);
+    const Binding *new = transcript_binding(draft->transcript, name, move->to / 2);
+    bool leaves_scope =
+        is_local(draft, name) && scope_at(draft, move->from) != scope_at(draft, move->to);
+    if (transcript_is_unique(name) && move->from != move->to)
+        draft_reveal(draft, move->from / 2);
+    if (!leaves_scope && old == new)
         return NULL;
-    if (!takes_later_names(journey->step))
+    if (!takes_later_names(move->step))
         return "";
-    uint32_t label = strays ? find_local(draft, journey, name) : NO_INDEX;
+    uint32_t label = leaves_scope ? find_local(draft, move, name) : NO_INDEX;
     if (label != NO_INDEX)
-        return name_address(draft, label, journey->to);
-    if (!strays && (!old || old->kind != MENTION_VARIABLE))
+        return name_address(draft, label, move->to);
+    if (!leaves_scope && (!old || old->kind != MENTION_VARIABLE))
         return NULL;
-    uint32_t witness = find_same_binding(draft, journey, name);
-    return witness == NO_INDEX ? "" : equate(draft, witness, name);
+    uint32_t anchor = find_same_binding(draft, move, name);
+    return anchor == NO_INDEX ? "" : equate(draft, anchor, name);
 }
 
 /* The same for `*` or `$`, which the source has as a nameless label in front of the instruction. */
-static const char *carry_here(Draft *draft, const Journey *journey, char sign)
+static const char *carry_here(Draft *draft, const Move *move, char sign)
 {
     const Item *items = draft->transcript->program->items.at, *placed = draft->planned->items.at;
-    uint32_t label = journey->step->origin;
+    uint32_t label = move->step->origin;
     while (label && items[--label].inserted)
         continue;
     if (items[label].kind != ITEM_LABEL)
         return "";
-    label = draft->fates[label].heir;
+    label = draft->outcomes[label].successor;
     /* The assembler reads `*` before it inserts a nop. */
-    uint32_t start = journey->piece;
+    uint32_t start = move->piece;
     start -= start && placed[start - 1].inserted && !draft->pieces[start - 1].code;
     if (placed[label].address == placed[start].address)
         return NULL;
-    if (journey->step->insn.op != RISC_MOVEI)
+    if (move->step->insn.op != RISC_MOVEI)
         return "";
-    return sign != '$' ? name_address(draft, label, journey->to) : equate(draft, label, "$");
+    return sign != '$' ? name_address(draft, label, move->to) : equate(draft, label, "$");
 }
 
 /* The statement that a step's value is part of. */
-static const Stmt *origin_of(const Draft *draft, const Journey *journey)
+static const Stmt *origin_of(const Draft *draft, const Move *move)
 {
-    return draft->transcript->program->items.at[journey->step->origin].stmt;
+    return draft->transcript->program->items.at[move->step->origin].stmt;
 }
 
 /* An empty result asks for the number. */
-static Slice carry_value(Draft *draft, const Journey *journey, Slice value)
+static Slice carry_value(Draft *draft, const Move *move, Slice value)
 {
-    const Stmt *stmt = origin_of(draft, journey);
+    const Stmt *stmt = origin_of(draft, move);
     Bytes text = {0};
     uint32_t copied = 0;
     VEC_EACH(const Mention, mention, stmt->mentions) {
@@ -171,8 +171,8 @@ static Slice carry_value(Draft *draft, const Journey *journey, Slice value)
         if (start >= value.length)
             continue;
         const char *other = mention->kind == MENTION_HERE
-                                ? carry_here(draft, journey, value.at[start])
-                                : carry_name(draft, journey, mention->symbol->name);
+                                ? carry_here(draft, move, value.at[start])
+                                : carry_name(draft, move, mention->symbol->name);
         if (!other)
             continue;
         if (!*other)
@@ -188,9 +188,9 @@ static Slice carry_value(Draft *draft, const Journey *journey, Slice value)
 }
 
 /* A label for the instruction that a jr or a movei names, or nothing. */
-static Slice label_target(Draft *draft, const Journey *journey)
+static Slice label_target(Draft *draft, const Move *move)
 {
-    const Item *items = draft->planned->items.at, *item = &items[journey->piece];
+    const Item *items = draft->planned->items.at, *item = &items[move->piece];
     const Block *block = &draft->planned->blocks.at[item->block];
     uint32_t target = item->insn.op == RISC_MOVEI
                           ? item->insn.immediate
@@ -200,72 +200,73 @@ static Slice label_target(Draft *draft, const Journey *journey)
     while (i < block->end && !items[i].size)
         i++;
     return items[i].kind == ITEM_INSN && items[i].address == target
-               ? slice_of(name_target(draft, journey, i))
+               ? slice_of(name_target(draft, move, i))
                : (Slice){0};
 }
 
 /* rmac takes a later name as a jr's target only when it stands alone, so a jr that has left its
  * line or its distance gets a label of its own in place of a sum. */
-static Slice carry_operand(Draft *draft, const Journey *journey, Slice value)
+static Slice carry_operand(Draft *draft, const Move *move, Slice value)
 {
     bool lone = false;
-    if (has_private_label(value) && draft_is_visible(draft, journey->to / 2))
-        return label_target(draft, journey);
-    if (journey->step->insn.op != RISC_JR)
-        return carry_value(draft, journey, value);
-    VEC_EACH(const Mention, mention, origin_of(draft, journey)->mentions)
+    if (has_private_label(value) && draft_is_visible(draft, move->to / 2))
+        return label_target(draft, move);
+    if (move->step->insn.op != RISC_JR)
+        return carry_value(draft, move, value);
+    VEC_EACH(const Mention, mention, origin_of(draft, move)->mentions)
         lone |= mention->symbol && slice_is(value, mention->symbol->name);
-    if (lone || journey->from == journey->to) {
-        Slice carried = carry_value(draft, journey, value);
+    if (lone || move->from == move->to) {
+        Slice carried = carry_value(draft, move, value);
         if (lone ? carried.length != 0 : carried.at == value.at)
             return carried;
     }
-    return label_target(draft, journey);
+    return label_target(draft, move);
 }
 
-/* A register or a condition keeps its name if that has a meaning there, or never had to have. */
-static bool alias_holds(const Draft *draft, const Journey *journey, Slice alias)
+/* A register or a condition keeps its name if that is defined at the new place too, or is built in.
+ */
+static bool alias_holds(const Draft *draft, const Move *move, Slice alias)
 {
     const Transcript *transcript = draft->transcript;
     const char *name = arena_string(draft->arena, alias.at, alias.length);
-    const Binding *binding = transcript_binding(transcript, name, journey->to / 2);
+    const Binding *binding = transcript_binding(transcript, name, move->to / 2);
     return binding ? binding->kind == MENTION_REGISTER
                    : !transcript_binding(transcript, name, NO_INDEX);
 }
 
-static void carry_aliases(const Draft *draft, const Journey *journey, Wording *wording)
+static void carry_aliases(const Draft *draft, const Move *move, Wording *wording)
 {
-    bool at_home = journey->from == journey->to && wording->code.length;
+    bool unmoved = move->from == move->to && wording->code.length;
     Slice *aliases[] = {&wording->source, &wording->destination, &wording->base,
                         &wording->condition};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
-        if (aliases[i]->length && (draft->plainness[journey->piece] > SPELL_OWN_WORDS ||
-                                   (!at_home && !alias_holds(draft, journey, *aliases[i]))))
+        if (aliases[i]->length && (draft->plainness[move->piece] > SPELL_OWN_WORDS ||
+                                   (!unmoved && !alias_holds(draft, move, *aliases[i]))))
             wording_replace(wording, aliases[i], (Slice){0});
 }
 
 /* Returns whether it differs from what its line holds, but for the names of a macro's arguments. */
-static bool spell_step(Draft *draft, const Journey *journey)
+static bool spell_step(Draft *draft, const Move *move)
 {
-    const Step *step = journey->step;
-    RiscInsn insn = draft->planned->items.at[journey->piece].insn;
+    const Step *step = move->step;
+    RiscInsn insn = draft->planned->items.at[move->piece].insn;
     Wording wording = speller_step(draft->transcript->speller, step);
-    if (draft->plainness[journey->piece] == SPELL_PLAIN)
+    if (draft->plainness[move->piece] == SPELL_PLAIN)
         wording = (Wording){.gap = wording.gap};
     else if (step->kind == STEP_TARGET)
-        wording.value = slice_of(name_target(draft, journey, draft->holders[step->target]));
+        wording.value = slice_of(name_target(draft, move, draft->holders[step->target]));
     else if (wording.value.length)
-        wording_replace(&wording, &wording.value, carry_operand(draft, journey, wording.value));
+        wording_replace(&wording, &wording.value, carry_operand(draft, move, wording.value));
     if (!wording.value.length && insn.op == RISC_RORQ)
         wording.mnemonic = (Slice){0}; /* it may have been rolq */
     if (wording.value.length && step->origin != NO_INDEX)
-        draft->fates[step->origin].keeps_value = true;
-    carry_aliases(draft, journey, &wording);
-    bool differs = !wording.code.length || draft->stays[journey->piece] == NO_INDEX;
+        draft->outcomes[step->origin].keeps_value = true;
+    carry_aliases(draft, move, &wording);
+    bool differs = !wording.code.length || draft->stays[move->piece] == NO_INDEX;
     if (step->origin != NO_INDEX)
         speller_name_arguments(draft->transcript->speller, step->origin, insn, &wording);
-    carry_aliases(draft, journey, &wording);
-    draft->pieces[journey->piece].code =
+    carry_aliases(draft, move, &wording);
+    draft->pieces[move->piece].code =
         wording_format(draft->arena, draft->planned->style, &wording, insn);
     return differs;
 }
@@ -297,12 +298,12 @@ static uint32_t spell_padding(Draft *draft, uint32_t first)
     return last;
 }
 
-static Journey journey_of(const Draft *draft, uint32_t piece)
+static Move move_of(const Draft *draft, uint32_t piece)
 {
     const Step *step = &draft->plan->steps.at[draft->planned->items.at[piece].step];
     uint32_t near = step->origin == NO_INDEX ? step->before : step->origin;
-    return (Journey){piece, step, 2 * draft->transcript->item_lines[near] + 1,
-                     draft->pieces[piece].position};
+    return (Move){piece, step, 2 * draft->transcript->item_lines[near] + 1,
+                  draft->pieces[piece].position};
 }
 
 void draft_spell(Draft *draft)
@@ -314,9 +315,9 @@ void draft_spell(Draft *draft)
         if (draft->planned->items.at[i].kind != ITEM_INSN)
             continue;
         if (!is_implied(draft, i, last_insn)) {
-            Journey journey = journey_of(draft, i);
-            if (spell_step(draft, &journey))
-                draft_reveal(draft, journey.to / 2);
+            Move move = move_of(draft, i);
+            if (spell_step(draft, &move))
+                draft_reveal(draft, move.to / 2);
         }
         last_insn = i;
     }

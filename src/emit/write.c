@@ -94,23 +94,23 @@ static void put_names(Writer *writer, const Piece *piece)
     }
 }
 
-/* A step that is not on its own line. */
-static void put_visitor(Writer *writer, uint32_t index)
+/* Writes a step that is new, copied or moved from another line. */
+static void put_moved(Writer *writer, uint32_t index)
 {
     const Draft *draft = writer->draft;
     const Step *step = &draft->plan->steps.at[draft->planned->items.at[index].step];
     uint32_t near = step->origin == NO_INDEX ? step->before : step->origin;
-    const Fate *fate = &draft->fates[near];
+    const Outcome *outcome = &draft->outcomes[near];
     draft->pieces[index].line = writer->number;
     begin_statement(writer, &writer->lines[draft->transcript->item_lines[near]]);
     put(writer, slice_of(draft->pieces[index].code));
-    if (step->origin != NO_INDEX && !fate->placed_hint &&
-        (fate->heir == index || fate->moving_hint))
+    if (step->origin != NO_INDEX && !outcome->placed_hint &&
+        (outcome->successor == index || outcome->moving_hint))
         put(writer, wording_of(&draft->transcript->program->items.at[near]).tail);
     end_line(writer);
 }
 
-static bool is_resident(const Draft *draft, uint32_t index)
+static bool keeps_line(const Draft *draft, uint32_t index)
 {
     const Item *item = &draft->planned->items.at[index];
     return item->kind == ITEM_INSN && draft->stays[index] != NO_INDEX && !item->inserted;
@@ -119,7 +119,7 @@ static bool is_resident(const Draft *draft, uint32_t index)
 static bool has_text(const Draft *draft, uint32_t index)
 {
     const Piece *piece = &draft->pieces[index];
-    return piece->local || piece->symbols || (piece->code && !is_resident(draft, index));
+    return piece->local || piece->symbols || (piece->code && !keeps_line(draft, index));
 }
 
 /* The end of the pieces at a position. `*busy` tells whether any of them adds a line. */
@@ -139,8 +139,8 @@ static void put_pieces(Writer *writer, uint32_t position)
     for (uint32_t end = pieces_end(writer, position, &busy); writer->piece < end; writer->piece++) {
         const Piece *piece = &writer->draft->pieces[writer->piece];
         put_names(writer, piece);
-        if (piece->code && !is_resident(writer->draft, writer->piece))
-            put_visitor(writer, writer->piece);
+        if (piece->code && !keeps_line(writer->draft, writer->piece))
+            put_moved(writer, writer->piece);
     }
 }
 
@@ -158,8 +158,9 @@ static uint32_t instruction_of(Writer *writer, uint32_t line)
     return found;
 }
 
-/* In a written-out macro or repeat, the choices that it made are made. */
-static bool is_spent(const Writer *writer, const ScriptLine *line)
+/* A macro or repeat that is written out leaves out its conditionals, its jumps and the lines that
+ * they skipped. */
+static bool is_dropped(const Writer *writer, const ScriptLine *line)
 {
     if (line->owner != NO_INDEX)
         return writer->draft->expanded[line->owner];
@@ -168,7 +169,7 @@ static bool is_spent(const Writer *writer, const ScriptLine *line)
                               kind == STMT_JUMP || kind == STMT_ENDM || kind == STMT_END);
 }
 
-/* An .end that now has more text behind it leaves its conditionals open no longer. */
+/* An .end may stand inside conditionals. Once it is commented out, those must be closed. */
 static void close_conditionals(Writer *writer, uint32_t end)
 {
     int open = 0;
@@ -217,13 +218,14 @@ static void put_unchanged(Writer *writer, uint32_t index)
 static void put_instruction(Writer *writer, const ScriptLine *line, uint32_t item)
 {
     Draft *draft = writer->draft;
-    const Fate *fate = &draft->fates[item];
+    const Outcome *outcome = &draft->outcomes[item];
     Slice tail = wording_of(&draft->transcript->program->items.at[item]).tail;
-    if (fate->stays) {
-        draft->pieces[fate->heir].line = writer->number;
+    if (outcome->stays) {
+        draft->pieces[outcome->successor].line = writer->number;
         begin_statement(writer, line);
-        put(writer, slice_of(draft->pieces[fate->heir].code));
-    } else if (slice_trimmed(tail).length && (fate->heir == NO_INDEX || fate->placed_hint)) {
+        put(writer, slice_of(draft->pieces[outcome->successor].code));
+    } else if (slice_trimmed(tail).length &&
+               (outcome->successor == NO_INDEX || outcome->placed_hint)) {
         begin_statement(writer, line);
         tail = slice_trimmed(tail);
     } else {
@@ -238,9 +240,9 @@ static bool is_untouched(const Draft *draft, uint32_t item)
 {
     if (item == NO_INDEX || !draft->plan)
         return true;
-    const Fate *fate = &draft->fates[item];
-    return fate->stays && slice_is(wording_of(&draft->transcript->program->items.at[item]).code,
-                                   draft->pieces[fate->heir].code);
+    const Outcome *outcome = &draft->outcomes[item];
+    return outcome->stays && slice_is(wording_of(&draft->transcript->program->items.at[item]).code,
+                                      draft->pieces[outcome->successor].code);
 }
 
 static void put_line(Writer *writer, uint32_t index)
@@ -248,18 +250,18 @@ static void put_line(Writer *writer, uint32_t index)
     const Draft *draft = writer->draft;
     const ScriptLine *line = &writer->lines[index];
     uint32_t item = instruction_of(writer, index);
-    bool busy, spent = is_spent(writer, line);
+    bool busy, dropped = is_dropped(writer, line);
     bool ends_early = line->stmt->kind == STMT_END && line->in_file && !line->stmt->skipped &&
                       !(line->stmt->guarded && line[1].opener == line->opener) &&
                       (line->opener != NO_INDEX || index + 2 < draft->transcript->lines.count);
     pieces_end(writer, 2 * index + 1, &busy);
-    if (!spent && !ends_early && !draft->expanded[index] && is_untouched(draft, item) &&
+    if (!dropped && !ends_early && !draft->expanded[index] && is_untouched(draft, item) &&
         (!busy || line->operation == line->text.length)) {
         put_unchanged(writer, index);
         put_pieces(writer, 2 * index + 1);
         return;
     }
-    if (!spent && line->label < line->operation)
+    if (!dropped && line->label < line->operation)
         writer->label = part(line->text, line->stmt->guarded ? line->label : 0, line->operation);
     put_pieces(writer, 2 * index + 1);
     if (item != NO_INDEX) {
@@ -271,7 +273,7 @@ static void put_line(Writer *writer, uint32_t index)
         else if (line->stmt->kind == STMT_INCLUDE && line[1].stmt->scope != line->stmt->scope &&
                  !line->stmt->label.length)
             begin_scope(writer);
-    } else if (!spent) {
+    } else if (!dropped) {
         begin_statement(writer, line);
         put(writer, part(line->text, line->stmt->guarded ? 0 : line->operation, line->text.length));
         end_line(writer);

@@ -20,7 +20,7 @@ static const Kind hold = {"hold", "Why --opt leaves code alone",
                           "--opt leaves an instruction as written when "};
 static const Kind rewrite = {"rewrite", "Rewrites", "This rule of --opt "};
 static const Kind fault = {"fault", "Faults that --run finds", ""};
-static const Kind remnant = {"why a stall stays", "Why a stall stays", ""};
+static const Kind left_stall = {"why a stall stays", "Why a stall stays", ""};
 static const Kind doubt = {"assumption", "What a proof may assume", ""};
 static const Kind message = {"diagnostic", "Other diagnostics", ""};
 
@@ -33,7 +33,7 @@ typedef struct Entry {
 typedef VEC(Entry) Entries;
 
 static const Entry others[] = {
-#define WAIT(id, why, remedy) {&remnant, {.name = (id), .cause = (why), .fix = (remedy)}},
+#define WAIT(id, why, remedy) {&left_stall, {.name = (id), .cause = (why), .fix = (remedy)}},
 #include "waits.def"
 #undef WAIT
 #define DOUBT(id, what, remedy) {&doubt, {.name = (id), .cause = (what), .fix = (remedy)}},

@@ -193,7 +193,7 @@ static void put_routines(Page *page)
     json_end_array(json);
 }
 
-/* A larger one could not be read. */
+/* The loop's dependency graph, unless it is too large to read. */
 static void put_graph(Page *page, const TimedLoop *loop)
 {
     enum { MOST_NODES = 200 };

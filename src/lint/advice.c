@@ -221,7 +221,8 @@ typedef struct Wait {
     const Insn *load, *passed; /* the first that only a promise would free, and what holds it */
 } Wait;
 
-/* No promise adds anything where both addresses are known, or lie behind one pointer. */
+/* Whether a hint could prove the two accesses apart. It cannot if they share a base register, and
+ * adds nothing if both addresses are known. */
 static bool promise_may_part(const Graph *graph, const Insn *first, const Insn *load)
 {
     return risc_info(load->code)->unit == UNIT_LOAD &&

@@ -13,7 +13,8 @@ typedef struct Shown {
     const char *fix; /* the last one */
 } Shown;
 
-/* A line of a macro or a repeat is shown once, however often it is expanded. */
+/* Whether to print a finding, which is then counted. A line of a repeat is shown once, and so is a
+ * line of a macro unless the hazard is certain. */
 static bool has_room(Shown *shown, const Finding *finding)
 {
     const Location *where = &finding->diagnostic.where;

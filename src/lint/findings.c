@@ -80,7 +80,7 @@ static void sort_and_filter(Lint *lint)
     findings->count = kept;
 }
 
-Findings findings_collect(Arena *arena, const Cycles *cycles, const Trial *trial)
+Findings findings_collect(Arena *arena, const Cycles *cycles, const PromiseTrial *trial)
 {
     Lint lint = {arena, cycles, cycles->graph, cycles->program,
                  .findings = {.arena = arena, .program = cycles->program}};

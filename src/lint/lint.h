@@ -12,7 +12,7 @@ typedef struct Lint {
     Findings findings;
 } Lint;
 
-void lint_advise(Lint *lint);                               /* advice.c */
-void lint_suggest_promises(Lint *lint, const Trial *trial); /* promises.c */
+void lint_advise(Lint *lint);                                      /* advice.c */
+void lint_suggest_promises(Lint *lint, const PromiseTrial *trial); /* promises.c */
 
 #endif

@@ -97,16 +97,16 @@ static Path find_path(Loops *loops, uint32_t index, int sign)
     return path;
 }
 
-typedef struct Pass {
+typedef struct LoopPass {
     Pipeline start;
     uint32_t cycles, stalls;
-} Pass;
+} LoopPass;
 
 /* One iteration. With `timed`, it is also recorded there. */
-static Pass run_pass(Loops *loops, Path path, Watch *watch, TimedLoop *timed)
+static LoopPass run_pass(Loops *loops, Path path, Watch *watch, TimedLoop *timed)
 {
     const Graph *graph = loops->graph;
-    Pass pass = {.start = watch->pipeline};
+    LoopPass pass = {.start = watch->pipeline};
     for (uint32_t i = path.count; i-- > 0;) {
         const BasicBlock *block = &graph->blocks.at[path.at[i].block];
         VEC_EACH(const Insn, insn, block->insns) {
@@ -140,7 +140,7 @@ static double steady_cycles(Loops *loops, Path path, TimedLoop *timed)
     watch_start_at(&watch, graph, graph_word(graph, head->label), loops->cycles->bus);
     run_pass(loops, path, &watch, NULL);
 
-    Pass passes[MAX_PASSES];
+    LoopPass passes[MAX_PASSES];
     unsigned count = 0, first;
     do {
         passes[count++] = run_pass(loops, path, &watch, NULL);

@@ -18,7 +18,7 @@ enum { PROMISE_PRIVATE = 1, PROMISE_MEMORY = 2, PROMISE_SCRATCH = 4, ALL_PROMISE
 typedef struct Candidate {
     uint32_t loop;
     uint32_t bases;         /* of all its accesses */
-    uint32_t loads, stores; /* of those, the ones of accesses to unknown addresses */
+    uint32_t loads, stores; /* those of its loads and of its stores to unknown addresses */
     uint32_t narrow;        /* of those, the ones that move bytes or words, and so are external */
     uint32_t spills;        /* unchanging base registers that it both stores and loads through */
     uint32_t scratch;       /* some that its origin never names */
@@ -42,7 +42,7 @@ static uint32_t unnamed_registers(const Graph *graph, const Region *region)
     return found;
 }
 
-static Candidate survey(const Graph *graph, uint32_t index)
+static Candidate candidate_of(const Graph *graph, uint32_t index)
 {
     const Loop *loop = &graph->loops.at[index];
     Candidate candidate = {.loop = index, .kinds = ALL_PROMISES};
@@ -71,52 +71,52 @@ static Candidate survey(const Graph *graph, uint32_t index)
 }
 
 /* Spells hints for the assembler, with numbers, or for the programmer, with names. */
-typedef struct Speller {
+typedef struct HintWriter {
     const Lint *lint;
     const Candidate *candidate;
     bool named;
     Promises *promises;
-} Speller;
+} HintWriter;
 
-static const char *spell_register(const Speller *speller, unsigned reg)
+static const char *spell_register(const HintWriter *writer, unsigned reg)
 {
-    const Candidate *candidate = speller->candidate;
+    const Candidate *candidate = writer->candidate;
     bool used = (candidate->loads | candidate->stores | candidate->spills) >> reg & 1;
-    return register_name_at(speller->lint->arena, speller->lint->program,
-                            speller->named && used ? candidate->users[reg] : NO_INDEX, NO_INDEX,
+    return register_name_at(writer->lint->arena, writer->lint->program,
+                            writer->named && used ? candidate->users[reg] : NO_INDEX, NO_INDEX,
                             reg);
 }
 
-static void spell(const Speller *speller, const char *hint, uint32_t registers)
+static void spell(const HintWriter *writer, const char *hint, uint32_t registers)
 {
     const char *separator = " ";
     for (uint32_t rest = registers; rest; rest &= rest - 1, separator = ",")
-        hint = arena_printf(speller->lint->arena, "%s%s%s", hint, separator,
-                            spell_register(speller, bits_lowest(rest)));
+        hint = arena_printf(writer->lint->arena, "%s%s%s", hint, separator,
+                            spell_register(writer, bits_lowest(rest)));
     if (registers)
-        VEC_PUSH(speller->lint->arena, *speller->promises, hint);
+        VEC_PUSH(writer->lint->arena, *writer->promises, hint);
 }
 
-static void spell_promises(const Speller *speller, unsigned kinds)
+static void spell_promises(const HintWriter *writer, unsigned kinds)
 {
-    const Candidate *candidate = speller->candidate;
+    const Candidate *candidate = writer->candidate;
     uint32_t pointers = kinds & PROMISE_MEMORY ? candidate->loads | candidate->stores : 0;
-    spell(speller, "local", pointers & ~candidate->narrow);
-    spell(speller, "external", pointers & candidate->narrow);
+    spell(writer, "local", pointers & ~candidate->narrow);
+    spell(writer, "external", pointers & candidate->narrow);
     for (uint32_t first = pointers; first; first &= first - 1) {
         for (uint32_t second = first & (first - 1); second; second &= second - 1) {
             uint32_t pair = 1U << bits_lowest(first) | 1U << bits_lowest(second);
             if (pair & candidate->stores && pair & candidate->loads)
-                spell(speller, "noalias", pair);
+                spell(writer, "noalias", pair);
         }
     }
-    spell(speller, "scratch", kinds & PROMISE_SCRATCH ? candidate->scratch : 0);
-    spell(speller, "private", kinds & PROMISE_PRIVATE ? candidate->spills : 0);
+    spell(writer, "scratch", kinds & PROMISE_SCRATCH ? candidate->scratch : 0);
+    spell(writer, "private", kinds & PROMISE_PRIVATE ? candidate->spills : 0);
 }
 
 /* The costliest inner loops. A trial's promises hold in the whole file, so no two of them may share
  * a base register. */
-static Candidates choose(const Lint *lint, const Trial *trial)
+static Candidates choose(const Lint *lint, const PromiseTrial *trial)
 {
     const Cycles *cycles = lint->cycles;
     BitSet passed = bitset_new(lint->arena, cycles->loops.count);
@@ -134,7 +134,7 @@ static Candidates choose(const Lint *lint, const Trial *trial)
         if (best == NO_INDEX)
             break;
         bitset_add(passed, best);
-        Candidate candidate = survey(lint->graph, best);
+        Candidate candidate = candidate_of(lint->graph, best);
         const TimedLoop *optimized = cycles_same_loop(cycles, best, trial->optimized);
         if (!optimized || optimized->stalls < LEAST_GAIN || candidate.bases & bases)
             continue;
@@ -149,13 +149,14 @@ static uint32_t count_promises(const Lint *lint, const Candidates *candidates, u
                                Promises *promises)
 {
     VEC_EACH(const Candidate, candidate, *candidates)
-        spell_promises(&(Speller){lint, candidate, false, promises}, candidate->kinds & ~without);
+        spell_promises(&(HintWriter){lint, candidate, false, promises},
+                       candidate->kinds & ~without);
     return promises->count;
 }
 
 /* The program under the promises that are still wanted, less one kind. */
-static const Cycles *run_without(const Lint *lint, const Trial *trial, const Candidates *candidates,
-                                 unsigned kind)
+static const Cycles *run_without(const Lint *lint, const PromiseTrial *trial,
+                                 const Candidates *candidates, unsigned kind)
 {
     Promises promises = {0};
     return count_promises(lint, candidates, kind, &promises) ? trial->run(trial->context, promises)
@@ -165,7 +166,7 @@ static const Cycles *run_without(const Lint *lint, const Trial *trial, const Can
 static void report(Lint *lint, const Candidate *candidate)
 {
     Promises promises = {0};
-    spell_promises(&(Speller){lint, candidate, true, &promises}, candidate->kinds);
+    spell_promises(&(HintWriter){lint, candidate, true, &promises}, candidate->kinds);
     if (!promises.count)
         return;
     const TimedLoop *loop = &lint->cycles->loops.at[candidate->loop];
@@ -181,7 +182,7 @@ static void report(Lint *lint, const Candidate *candidate)
     finding->diagnostic.fix = fix;
 }
 
-void lint_suggest_promises(Lint *lint, const Trial *trial)
+void lint_suggest_promises(Lint *lint, const PromiseTrial *trial)
 {
     Candidates candidates = choose(lint, trial);
     const Cycles *promised = run_without(lint, trial, &candidates, 0);

@@ -10,7 +10,8 @@ static inline bool jump_is_conditional(RiscInsn insn)
     return insn.dst != CONDITION_ALWAYS && insn.dst != 16; /* 16 selects N, and tests nothing */
 }
 
-/* The word of an instruction's item. Where the analysis has none, `spare` is made into one. */
+/* The word of an instruction's item. For code that the analysis has not reached, a plain word is
+ * made in `spare`. */
 const Word *stepper_word(const Graph *graph, uint32_t item, Word *spare);
 
 /* Issues the word's instruction under the id of its item. Returns its ESTIMATE_ bits. */

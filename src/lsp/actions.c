@@ -5,7 +5,7 @@
 #include "lsp/features.h"
 #include "lsp/rpc.h"
 
-enum { BANK_SIZE = 32, USUAL_TRIPS = 10 };
+enum { USUAL_TRIPS = 10 };
 
 static json_t *workspace_edit(const Unit *unit, uint32_t file, json_t *edit)
 {
@@ -68,8 +68,7 @@ static void add_promises(json_t *actions, const Request *request,
     for (unsigned reg = 0; reg < BANK_SIZE; reg++) {
         if (!(instruction->unknown_pointer >> reg & 1))
             continue;
-        const char *own = unit_register_name(request->unit, instruction->written, reg);
-        char *name = own ? format_string("%s", own) : format_string("r%u", reg);
+        char *name = unit_register_name(request->unit, instruction->written, reg);
         add_advice(actions, request, instruction->written, "Promise plain local RAM",
                    format_string("local %s", name));
         add_advice(actions, request, instruction->written, "Promise plain main RAM",

@@ -1,10 +1,11 @@
 /* Hover: the value of the symbol under the cursor, and what the line's instructions do and cost.
  * It is plain text, so that nothing in a user's names can turn into markup. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "lsp/features.h"
 
-enum { BANK_SIZE = 32, MOST_LISTED = 24 };
+enum { MOST_LISTED = 24 };
 
 void hover_print_symbol(FILE *out, const JagasSymbol *symbol)
 {
@@ -33,13 +34,9 @@ static void print_registers(FILE *out, const Request *request, const JagasInstru
     for (unsigned bit = 0; bit < 2 * BANK_SIZE; bit++) {
         if (!(registers >> bit & 1))
             continue;
-        const char *name = unit_register_name(request->unit, instruction->site, bit % BANK_SIZE);
-        if (name)
-            fprintf(out, " %s", name);
-        else
-            fprintf(out, " r%u", bit % BANK_SIZE);
-        if (bit >= BANK_SIZE)
-            fputs(" (other bank)", out);
+        char *name = unit_register_name(request->unit, instruction->site, bit % BANK_SIZE);
+        fprintf(out, " %s%s", name, bit < BANK_SIZE ? "" : " (other bank)");
+        free(name);
     }
 }
 

@@ -7,19 +7,18 @@
 #include "lsp/features.h"
 
 enum {
-    BANK_SIZE = 32,
     MOST_NOPS = 4,
     CALL_LENGTH = 4, /* the instructions over which a return address may be counted from move pc */
 };
 
-typedef struct Trial {
+typedef struct Attempt {
     const Request *request;
     const JagasProblem *problem;
     JagasSpan place;   /* the insertion goes in front of it */
     bool behind;       /* or else on a line below */
     JagasSpan vacated; /* if it has a length: a later instruction, which becomes a nop */
     Repair *repair;
-} Trial;
+} Attempt;
 
 /* Blanks that reach as far as the first bytes of a line. */
 static void print_indent(FILE *out, LineView line, uint32_t bytes)
@@ -31,7 +30,7 @@ static void print_indent(FILE *out, LineView line, uint32_t bytes)
 }
 
 /* A label stays in front of the insertion, so that jumps to it meet that too. */
-static void print_changed(FILE *out, const Trial *trial, const char *statement, int count)
+static void print_changed(FILE *out, const Attempt *trial, const char *statement, int count)
 {
     const JagasFile *file = &trial->request->survey->files.at[trial->place.file];
     const Lines *text = unit_lines(trial->request->unit, trial->place.file);
@@ -73,7 +72,7 @@ static bool improves(const JagasSurvey *before, const JagasSurvey *after, const 
     return count_problems(after, id) < count_problems(before, id);
 }
 
-static bool succeeds(const Trial *trial, const Buffer *changed)
+static bool succeeds(const Attempt *trial, const Buffer *changed)
 {
     const Unit *unit = trial->request->unit;
     Document stand_in = {.next = trial->request->workspace->documents,
@@ -89,7 +88,7 @@ static bool succeeds(const Trial *trial, const Buffer *changed)
     return better;
 }
 
-static char *title_of(const Trial *trial, const char *statement, int count)
+static char *title_of(const Attempt *trial, const char *statement, int count)
 {
     if (trial->vacated.length)
         return format_string("Fix it: move it before the jump");
@@ -102,7 +101,7 @@ static char *title_of(const Trial *trial, const char *statement, int count)
 }
 
 /* On success, replaces what the repair holds. */
-static bool attempt(const Trial *trial, const char *statement, int count)
+static bool attempt(const Attempt *trial, const char *statement, int count)
 {
     Buffer changed;
     print_changed(buffer_open(&changed), trial, statement, count);
@@ -122,23 +121,23 @@ static bool attempt(const Trial *trial, const char *statement, int count)
 }
 
 /* A move of a register to itself waits until the earlier instruction has written it. */
-static bool attempt_guard(const Trial *trial, const JagasInstruction *earlier)
+static bool attempt_guard(const Attempt *trial, const JagasInstruction *earlier)
 {
     unsigned reg = 0;
     while (reg < BANK_SIZE && !(earlier->writes >> reg & 1))
         reg++;
     if (reg == BANK_SIZE)
         return false;
-    const char *name = unit_register_name(trial->request->unit, earlier->written, reg);
-    char *guard =
-        name ? format_string("move\t%s,%s", name, name) : format_string("move\tr%u,r%u", reg, reg);
+    char *name = unit_register_name(trial->request->unit, earlier->written, reg);
+    char *guard = format_string("move\t%s,%s", name, name);
+    free(name);
     bool works = attempt(trial, guard, 1);
     free(guard);
     return works;
 }
 
 /* From the cheapest on. Where no nops help, the first trial of several shows that. */
-static bool attempt_waits(const Trial *trial, const JagasInstruction *earlier)
+static bool attempt_waits(const Attempt *trial, const JagasInstruction *earlier)
 {
     if (attempt(trial, "nop", 1) || attempt_guard(trial, earlier))
         return true;
@@ -150,7 +149,7 @@ static bool attempt_waits(const Trial *trial, const JagasInstruction *earlier)
 }
 
 /* Unless the store has a label of its own, or a name changes its meaning between the two. */
-static bool attempt_hoist(Trial *trial, JagasSpan store)
+static bool attempt_hoist(Attempt *trial, JagasSpan store)
 {
     if (!store.length || store.file != trial->place.file || store.line <= trial->place.line)
         return false;
@@ -189,7 +188,7 @@ bool repair_find(const Request *request, const JagasProblem *problem, Repair *re
     bool misplaced = faulty->in_slot && !faulty->fits_slot;
     /* What belongs in a delay slot is not pushed out of it. */
     uint32_t index = problem->instruction - (faulty->in_slot && !misplaced);
-    Trial trial = {request, problem, instructions[index].written, lacks_slot, .repair = repair};
+    Attempt trial = {request, problem, instructions[index].written, lacks_slot, .repair = repair};
     *repair = (Repair){.file = trial.place.file};
     if (!starts_statement(request->unit, trial.place))
         return false;

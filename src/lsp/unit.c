@@ -120,13 +120,13 @@ json_t *unit_location(const Unit *unit, JagasSpan span)
     return json_pack("{sO so}", "uri", unit->files[span.file].uri, "range", unit_range(unit, span));
 }
 
-const char *unit_register_name(const Unit *unit, JagasSpan span, unsigned reg)
+char *unit_register_name(const Unit *unit, JagasSpan span, unsigned reg)
 {
     EACH(JagasUse, use, unit->survey->uses) {
         const JagasSymbol *symbol = &unit->survey->symbols.at[use->symbol];
         if (use->span.line == span.line && use->span.file == span.file &&
             symbol->kind == JAGAS_REGISTER && symbol->value == reg)
-            return symbol->name;
+            return format_string("%s", symbol->name);
     }
-    return NULL;
+    return format_string("r%u", reg);
 }

@@ -42,7 +42,10 @@ static inline bool unit_holds(const Unit *unit, uint32_t file, JagasSpan span)
 json_t *unit_range(const Unit *unit, JagasSpan span);
 json_t *unit_location(const Unit *unit, JagasSpan span);
 
-/* The name that the line of `span` gives to register number `reg`, or NULL. */
-const char *unit_register_name(const Unit *unit, JagasSpan span, unsigned reg);
+enum { BANK_SIZE = 32 };
+
+/* The name that the line of `span` gives to register number `reg`, or else "rN". The caller frees
+ * it. */
+char *unit_register_name(const Unit *unit, JagasSpan span, unsigned reg);
 
 #endif

@@ -114,18 +114,18 @@ static void put_watches(const RunRecord *run)
     json_end_array(json);
 }
 
-static void put_witness(Json *json, const char *key, const Compared *compared, VersionId version)
+static void put_side(Json *json, const char *key, const Compared *compared, VersionId version)
 {
-    const Witness *witness = &compared->result.witnesses[version];
+    const DifferenceSide *side = &compared->result.sides[version];
     json_begin_object(json, key);
-    put_line(json, compared->programs[version], witness->item);
-    if (witness->width) {
-        json_integer(json, "address", witness->address);
-        json_integer(json, "bytes", witness->width);
+    put_line(json, compared->programs[version], side->item);
+    if (side->width) {
+        json_integer(json, "address", side->address);
+        json_integer(json, "bytes", side->width);
     }
-    if (witness->present && compared->result.kind != DIFFERENCE_HAZARD)
-        json_integer(json, "value", witness->value);
-    json_string(json, "message", run_witness(json->arena, compared, version));
+    if (side->present && compared->result.kind != DIFFERENCE_HAZARD)
+        json_integer(json, "value", side->value);
+    json_string(json, "message", run_side(json->arena, compared, version));
     json_end_object(json);
 }
 
@@ -144,8 +144,8 @@ static void put_difference(Json *json, const Compared *compared)
         json_string(json, "id", hazard_catalogue[result->index].name);
     else if (result->kind == DIFFERENCE_STORE || result->kind == DIFFERENCE_REGISTER)
         json_integer(json, "index", result->index);
-    put_witness(json, "before", compared, VERSION_OLD);
-    put_witness(json, "after", compared, VERSION_NEW);
+    put_side(json, "before", compared, VERSION_OLD);
+    put_side(json, "after", compared, VERSION_NEW);
     json_end_object(json);
 }
 

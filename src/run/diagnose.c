@@ -44,16 +44,16 @@ static void report_finding(const RunRecord *run, const SimFinding *finding, Seve
 static void report_difference(const RunRecord *run, Diagnostics *diagnostics)
 {
     const Compared *compared = run->compared;
-    const Witness *witnesses = compared->result.witnesses;
+    const DifferenceSide *sides = compared->result.sides;
     diag_add(diagnostics,
              &(Diagnostic){
                  .id = "run-differs",
                  .severity = SEVERITY_ERROR,
-                 .where = place_of(compared->programs[VERSION_NEW], witnesses[VERSION_NEW].item),
+                 .where = place_of(compared->programs[VERSION_NEW], sides[VERSION_NEW].item),
                  .message = arena_printf(run->arena, "%s: %s", run_difference(run->arena, compared),
-                                         run_witness(run->arena, compared, VERSION_NEW)),
-                 .related = place_of(compared->programs[VERSION_OLD], witnesses[VERSION_OLD].item),
-                 .related_message = run_witness(run->arena, compared, VERSION_OLD)});
+                                         run_side(run->arena, compared, VERSION_NEW)),
+                 .related = place_of(compared->programs[VERSION_OLD], sides[VERSION_OLD].item),
+                 .related_message = run_side(run->arena, compared, VERSION_OLD)});
 }
 
 void run_diagnose(const RunRecord *run, bool limited, Diagnostics *diagnostics)

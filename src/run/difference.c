@@ -31,23 +31,21 @@ const char *run_difference(Arena *arena, const Compared *compared)
     }
 }
 
-const char *run_witness(Arena *arena, const Compared *compared, VersionId version)
+const char *run_side(Arena *arena, const Compared *compared, VersionId version)
 {
     const Comparison *result = &compared->result;
-    const Witness *witness = &result->witnesses[version];
+    const DifferenceSide *side = &result->sides[version];
     const char *name = compared->names[version];
-    unsigned value = witness->value;
+    unsigned value = side->value;
     if (result->kind == DIFFERENCE_HAZARD)
-        return arena_printf(arena, "%s %s %s", name, witness->present ? "meets" : "never meets",
+        return arena_printf(arena, "%s %s %s", name, side->present ? "meets" : "never meets",
                             hazard_catalogue[result->index].name);
-    if (!witness->present)
-        return arena_printf(arena, "%s %s%s", name, ending(witness->end),
+    if (!side->present)
+        return arena_printf(arena, "%s %s%s", name, ending(side->end),
                             result->kind == DIFFERENCE_STORE ? " without it" : "");
     if (result->kind != DIFFERENCE_STORE)
         return arena_printf(arena, "%s leaves $%08X", name, value);
-    const char *high =
-        witness->width > 4 ? arena_printf(arena, "%08X", (unsigned)witness->high) : "";
+    const char *high = side->width > 4 ? arena_printf(arena, "%08X", (unsigned)side->high) : "";
     return arena_printf(arena, "%s stores $%s%0*X at $%06X", name, high,
-                        witness->width < 4 ? 2 * witness->width : 8, value,
-                        (unsigned)witness->address);
+                        side->width < 4 ? 2 * side->width : 8, value, (unsigned)side->address);
 }

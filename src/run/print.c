@@ -266,8 +266,8 @@ static void print_comparison(const RunRecord *run)
     }
     text_wrap(text, 2, 2, arena_printf(arena, "They differ: %s.", run_difference(arena, compared)));
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
-        uint32_t item = result->witnesses[version].item;
-        const char *words = run_witness(arena, compared, (VersionId)version);
+        uint32_t item = result->sides[version].item;
+        const char *words = run_side(arena, compared, (VersionId)version);
         if (item != NO_INDEX)
             words = arena_printf(
                 arena, "%s: %s",

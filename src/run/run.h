@@ -76,6 +76,6 @@ void run_write(const RunRecord *run);
 
 /* difference.c: a sentence about a comparison's difference, and one version's side of it. */
 const char *run_difference(Arena *arena, const Compared *compared);
-const char *run_witness(Arena *arena, const Compared *compared, VersionId version);
+const char *run_side(Arena *arena, const Compared *compared, VersionId version);
 
 #endif

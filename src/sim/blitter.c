@@ -100,7 +100,8 @@ static bool can_draw(const Blit *blit)
            (from->depth == to->depth && from->phrases >= to->phrases);
 }
 
-/* Its units, at least; but small pixels may have to be drawn one by one. */
+/* A bound on the work of drawing it: its units, with pixels smaller than a byte counted as bytes.
+ */
 static uint64_t work_of(const Blit *blit)
 {
     enum { BYTE_DEPTH = 3 };
@@ -114,7 +115,8 @@ static uint32_t whole_parts(BlitPoint point)
     return (point.y & 0xFFFF0000) | point.x >> 16;
 }
 
-/* Random registers would aim it anywhere, the code included. */
+/* In a random trial, a blit from registers that nobody set is not drawn: it could write anywhere,
+ * the code included. */
 static void run_blit(Blitter *blitter, Memory *memory)
 {
     Blit blit = blitter->latest;

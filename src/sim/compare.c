@@ -1,6 +1,7 @@
-/* The new version must do something that the old one can do. So where timing matters the new one
- * leads, and the old one takes the same interrupts between the same stores. If they still differ,
- * other timings of the old one are tried before the new one is blamed. */
+/* The new version must refine the old: each of its runs must be a possible run of the old one. So
+ * where timing matters the new one runs first, and the old one replays its interrupts between the
+ * same stores. If they still differ, other timings of the old one are tried before a difference is
+ * reported. */
 #include "sim/compare.h"
 
 #include "sim/correspond.h"
@@ -34,9 +35,10 @@ static bool agree(const Correspondence *map, uint32_t before, uint32_t after, bo
     return before == after || (map && values_correspond(map, before, after, at_end));
 }
 
-/* What is incidental only in the new version is a fault, such as a handler's register taken for
- * other work; but a handler sees what the new one was working on. The patch of a movei holds an
- * address with its words swapped. */
+/* A value that depends on timing (MARK_INCIDENTAL) in the old version may be anything. If it does
+ * so only in the new one, that is a fault, such as a handler's register taken for other work;
+ * except in a handler, which sees the new version's unfinished work. Values are also compared with
+ * their words swapped, as the patch of a movei holds them. */
 static bool stores_agree(const Correspondence *map, const StoreMade *a, const StoreMade *b)
 {
     bool any_place = a->incidental_address || (b->incidental_address && b->in_handler);
@@ -98,7 +100,7 @@ static Mismatch first_mismatch(const Comparer *comparer, const Correspondence *m
 }
 
 /* How far two runs agree. */
-static uint64_t reach(Mismatch mismatch)
+static uint64_t agreement(Mismatch mismatch)
 {
     switch (mismatch.kind) {
     case DIFFERENCE_NONE:
@@ -113,7 +115,7 @@ static uint64_t reach(Mismatch mismatch)
 }
 
 /* Shifts some interrupts between their stores, more often those just before the mismatch. */
-static Schedule shaken(Arena *arena, const Schedule *schedule, uint32_t stores, uint64_t *random)
+static Schedule perturbed(Arena *arena, const Schedule *schedule, uint32_t stores, uint64_t *random)
 {
     Schedule result = {0};
     VEC_EACH(const InterruptTime, arrival, *schedule)
@@ -131,7 +133,7 @@ static Schedule shaken(Arena *arena, const Schedule *schedule, uint32_t stores, 
 }
 
 /* Looks for a timing under which the old version agrees further, and leaves `a` at the best. A
- * mismatch stands only if the old version is steady there. */
+ * mismatch stands only if the old version gives the same result there under every timing tried. */
 static Mismatch retime(Comparer *comparer, TrialPlan plan, TrialRun *a, const TrialRun *b,
                        Mismatch best)
 {
@@ -140,20 +142,21 @@ static Mismatch retime(Comparer *comparer, TrialPlan plan, TrialRun *a, const Tr
     Schedule schedule = b->arrivals;
     bool unsteady = false;
     for (unsigned retry = 0; retry < RETRIES && best.kind != DIFFERENCE_NONE; retry++) {
-        Schedule tried = shaken(&scratch, &schedule, best.stores, &random);
+        Schedule tried = perturbed(&scratch, &schedule, best.stores, &random);
         TrialRun other;
         plan.schedule = &tried;
         plan.noise = random_hash(++random) | 1;
         sim_run_trial(&other, comparer->arena, &comparer->versions[VERSION_OLD], &plan);
         Mismatch mismatch = first_mismatch(comparer, &comparer->map, &other, b);
-        if (reach(mismatch) > reach(best) && (!mismatch.partial || mismatch.stores > best.stores)) {
+        if (agreement(mismatch) > agreement(best) &&
+            (!mismatch.partial || mismatch.stores > best.stores)) {
             arena_free(&a->arena);
             sim_run_trial(a, comparer->arena, &comparer->versions[VERSION_OLD], &plan);
             schedule = tried;
             best = mismatch;
             unsteady = false;
         } else {
-            unsteady |= reach(first_mismatch(comparer, NULL, a, &other)) == reach(best);
+            unsteady |= agreement(first_mismatch(comparer, NULL, a, &other)) == agreement(best);
         }
         arena_free(&other.arena);
     }
@@ -180,25 +183,25 @@ static Mismatch new_hazard(Comparer *comparer, TrialPlan plan, const TrialRun *a
                       a->stores.count, false};
 }
 
-static Witness witness_of(const TrialRun *trial, Mismatch mismatch)
+static DifferenceSide side_of(const TrialRun *trial, Mismatch mismatch)
 {
     const Machine *machine = trial->machine;
-    Witness witness = {.item = locate_address(&machine->locator, trial->result.last),
-                       .end = trial->result.end};
+    DifferenceSide side = {.item = locate_address(&machine->locator, trial->result.last),
+                           .end = trial->result.end};
     if (mismatch.kind == DIFFERENCE_STORE && mismatch.index < trial->stores.count) {
         const StoreMade *store = &trial->stores.at[mismatch.index];
-        witness = (Witness){true,        store->item,  store->address, store->value,
-                            store->high, store->width, witness.end};
+        side = (DifferenceSide){true,        store->item,  store->address, store->value,
+                                store->high, store->width, side.end};
     } else if (mismatch.kind == DIFFERENCE_REGISTER || mismatch.kind == DIFFERENCE_FLAGS) {
         bool flags = mismatch.kind == DIFFERENCE_FLAGS;
-        witness.present = true;
-        witness.item = flags ? trial->flags_writer : trial->writers[mismatch.index];
-        witness.value = flags ? machine->flags : machine->regs[mismatch.index];
+        side.present = true;
+        side.item = flags ? trial->flags_writer : trial->writers[mismatch.index];
+        side.value = flags ? machine->flags : machine->regs[mismatch.index];
     }
     VEC_EACH(const SimFinding, finding, trial->result.findings.list)
-        if (mismatch.kind == DIFFERENCE_HAZARD && finding->id == mismatch.index && !witness.present)
-            witness = (Witness){.present = true, .item = finding->item, .end = witness.end};
-    return witness;
+        if (mismatch.kind == DIFFERENCE_HAZARD && finding->id == mismatch.index && !side.present)
+            side = (DifferenceSide){.present = true, .item = finding->item, .end = side.end};
+    return side;
 }
 
 static uint64_t limit_of(const RunVersion *version)
@@ -258,8 +261,8 @@ static void compare_once(Comparer *comparer, uint32_t seed, uint64_t max_cycles)
     result->interrupts += b.arrivals.count;
     result->kind = mismatch.kind;
     result->index = mismatch.index;
-    result->witnesses[VERSION_OLD] = witness_of(&a, mismatch);
-    result->witnesses[VERSION_NEW] = witness_of(&b, mismatch);
+    result->sides[VERSION_OLD] = side_of(&a, mismatch);
+    result->sides[VERSION_NEW] = side_of(&b, mismatch);
     arena_free(&a.arena);
     arena_free(&b.arena);
     arena_free(&scratch);
@@ -284,8 +287,7 @@ Comparison compare_runs(Arena *arena, const RunVersion versions[VERSION_COUNT],
                           ? LONGEST_OPEN_TRIAL
                           : PATIENCE * (result->cycles[VERSION_OLD] + GRACE);
     for (uint32_t i = 1; i <= options->trials && result->kind == DIFFERENCE_NONE; i++)
-        compare_once(&comparer, random_hash((uint64_t)options->seed << 32 | i) | 1,
-                     enough < limit ? enough : limit);
+        compare_once(&comparer, random_hash(i) | 1, enough < limit ? enough : limit);
     arena_free(&scratch);
     return *result;
 }

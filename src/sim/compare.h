@@ -25,7 +25,6 @@ typedef struct CompareOptions {
     /* Trial 0 runs from the given state. In each further one, whatever that leaves unset is random,
      * and so are the times of interrupts, the waits for the bus and the stolen cycles. */
     uint32_t trials;
-    uint32_t seed;
     bool by_names; /* the new version was not planned from the old, so its items have no origins */
     uint64_t max_cycles; /* for compare_programs; 0 for the default */
 } CompareOptions;
@@ -40,13 +39,13 @@ typedef enum {
 } DifferenceKind;
 
 /* One version's side of a difference. */
-typedef struct Witness {
+typedef struct DifferenceSide {
     bool present;  /* false for a store that this version does not make */
     uint32_t item; /* that stored, last wrote the register, or ran last; or NO_INDEX */
     uint32_t address, value, high; /* `high` is the other half of a phrase */
     uint8_t width;
     SimEnd end;
-} Witness;
+} DifferenceSide;
 
 typedef struct Comparison {
     uint64_t cycles[VERSION_COUNT]; /* in trial 0 */
@@ -56,7 +55,7 @@ typedef struct Comparison {
     uint64_t stores, interrupts; /* compared and taken, in all trials */
     DifferenceKind kind;
     uint32_t index;
-    Witness witnesses[VERSION_COUNT];
+    DifferenceSide sides[VERSION_COUNT];
 } Comparison;
 
 Comparison compare_runs(Arena *arena, const RunVersion versions[VERSION_COUNT],

@@ -89,8 +89,8 @@ static uint32_t run_mmult(Machine *machine, RiscInsn insn, unsigned *marks)
     return (uint32_t)machine->accumulator;
 }
 
-/* What is loaded from an unset address is as good as blank, unless it is an entry of a jump table.
- */
+/* A load through an address that nobody set gives a value that is marked as blank, unless it is an
+ * address of code. */
 static uint32_t run_access(Machine *machine, MachineStep *step, unsigned *marks)
 {
     MachineAccess *access = &step->access;

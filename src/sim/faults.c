@@ -86,36 +86,36 @@ bool monitor_is_stuck(Monitor *monitor, const SimStep *step)
 {
     const Machine *machine = monitor->machine;
     const MachineAccess *access = &step->does.access;
-    Lap *lap = &monitor->lap;
+    LoopState *loop = &monitor->loop;
     if (access->store || access->varies) {
-        lap->pc = NO_INDEX;
-        lap->jumps = 0;
-        lap->patience = FIRST_PATIENCE;
+        loop->pc = NO_INDEX;
+        loop->jumps = 0;
+        loop->patience = FIRST_PATIENCE;
     } else if (access->width ||
-               (!lap->tests && step->does.taken && risc_flags_read(step->does.insn))) {
-        lap->tests = true;
-        lap->poll = finding_at(step, FAULT_ENDLESS_POLL, NO_INDEX, false);
-        lap->polled = access->width ? access->address : NO_INDEX;
+               (!loop->tests && step->does.taken && risc_flags_read(step->does.insn))) {
+        loop->tests = true;
+        loop->poll = finding_at(step, FAULT_ENDLESS_POLL, NO_INDEX, false);
+        loop->polled = access->width ? access->address : NO_INDEX;
     }
     if (!step->does.taken)
         return false;
-    if (lap->pc == machine->pc && lap->tests && lap->flags == machine->flags &&
-        !memcmp(lap->regs, machine->regs, sizeof lap->regs))
+    if (loop->pc == machine->pc && loop->tests && loop->flags == machine->flags &&
+        !memcmp(loop->regs, machine->regs, sizeof loop->regs))
         return true;
-    if (++lap->jumps > lap->patience) {
-        memcpy(lap->regs, machine->regs, sizeof lap->regs);
-        lap->pc = machine->pc;
-        lap->flags = machine->flags;
-        lap->tests = false;
-        lap->patience = 2 * lap->jumps;
-        lap->jumps = 0;
+    if (++loop->jumps > loop->patience) {
+        memcpy(loop->regs, machine->regs, sizeof loop->regs);
+        loop->pc = machine->pc;
+        loop->flags = machine->flags;
+        loop->tests = false;
+        loop->patience = 2 * loop->jumps;
+        loop->jumps = 0;
     }
     return false;
 }
 
 void monitor_report_stuck(Monitor *monitor)
 {
-    uint32_t polled = monitor->lap.polled;
+    uint32_t polled = monitor->loop.polled;
     const char *what = polled == NO_INDEX ? "a register"
                                           : arena_printf(monitor->machine->memory.arena, "$%06X",
                                                          (unsigned)polled);
@@ -123,5 +123,5 @@ void monitor_report_stuck(Monitor *monitor)
                       : machine_open_vectors(monitor->machine)
                           ? "and no --interrupt raises one that is enabled"
                           : "which nothing in the run can change";
-    MONITOR_NOTE(monitor, monitor->lap.poll, "this loop polls %s, %s", what, why);
+    MONITOR_NOTE(monitor, monitor->loop.poll, "this loop polls %s, %s", what, why);
 }

@@ -84,7 +84,8 @@ static void check_pair(Monitor *monitor, const SimStep *step, HazardClasses clas
     }
 }
 
-/* The refill behind a taken jump outlasts what any store sets up, and nothing can shorten it. */
+/* A store to a control register has taken effect by the target of a taken jump, since the refill of
+ * the queue lasts longer; so its hazards end there. */
 static void check_pairs(Monitor *monitor, const SimStep *step, HazardClasses classes)
 {
     enum {
@@ -92,16 +93,16 @@ static void check_pairs(Monitor *monitor, const SimStep *step, HazardClasses cla
                   CLASS_MTXA_STORE | CLASS_MOD_STORE
     };
     for (unsigned distance = 0; distance < HAZARD_MAX_DISTANCE; distance++)
-        if (classes & monitor->feared[distance])
+        if (classes & monitor->completing[distance])
             check_pair(monitor, step, classes, distance);
     for (unsigned i = HAZARD_MAX_DISTANCE - 1; i > 0; i--) {
         monitor->recent[i] = monitor->recent[i - 1];
-        monitor->feared[i] = monitor->feared[i - 1];
+        monitor->completing[i] = monitor->completing[i - 1];
     }
     monitor->recent[0] = (Recent){classes, step->item, machine_open_vectors(monitor->machine) != 0};
-    monitor->feared[0] = 0;
+    monitor->completing[0] = 0;
     for (HazardClasses left = classes & monitor->firsts; left; left &= left - 1)
-        monitor->feared[0] |= monitor->seconds[bits_lowest(left)];
+        monitor->completing[0] |= monitor->seconds[bits_lowest(left)];
     if (monitor->machine->target != NO_INDEX)
         for (unsigned i = 0; i < HAZARD_MAX_DISTANCE; i++)
             monitor->recent[i].classes &= ~(HazardClasses)SETTLED;
@@ -249,7 +250,7 @@ void monitor_hazards(Monitor *monitor, const SimStep *step)
 void monitor_interrupt(Monitor *monitor, const SimStep *step)
 {
     const MachineAccess *push = &step->entry.push;
-    memset(monitor->feared, 0, sizeof monitor->feared);
+    memset(monitor->completing, 0, sizeof monitor->completing);
     monitor->r30_lost = monitor->r30_in_use;
     if (!chip_in_ram(monitor->machine->chip, push->address))
         MONITOR_NOTE(monitor, finding_at(step, HAZARD_IRQ_REGISTERS, NO_INDEX, false),

@@ -117,7 +117,8 @@ static bool sections_are_named(const Object *object)
            object->sections[SECTION_DATA].relocations.count;
 }
 
-/* The code that is stored there differs between versions, wherever it is copied to. */
+/* The code in the sections differs between versions, so it is marked as incidental, and so is any
+ * copy of it. */
 static void load_sections(Machine *machine, const Linked *linked, const uint8_t **sections)
 {
     for (unsigned id = SECTION_BSS; id-- > 0;) {

@@ -13,13 +13,13 @@ typedef struct Recent {
 } Recent;
 
 /* The state in which a loop was last seen. */
-typedef struct Lap {
+typedef struct LoopState {
     uint32_t regs[REGISTER_COUNT], flags, pc;
     uint32_t jumps, patience; /* since then; how many until it is taken anew */
     bool tests;               /* it has loaded since, or jumped on a condition */
     SimFinding poll;          /* the latest load, or else such a jump */
     uint32_t polled;          /* the load's address, or NO_INDEX */
-} Lap;
+} LoopState;
 
 /* Zeroed but for the first two, and then given to monitor_start. */
 typedef struct Monitor {
@@ -30,8 +30,8 @@ typedef struct Monitor {
     Recent recent[HAZARD_MAX_DISTANCE]; /* the latest first */
     HazardClasses firsts;               /* of any pair that is reported */
     HazardClasses seconds[32];          /* for each of those, the classes that complete one */
-    HazardClasses feared[HAZARD_MAX_DISTANCE]; /* the same for each of `recent` */
-    uint64_t handlers_registers;               /* bank 0 first */
+    HazardClasses completing[HAZARD_MAX_DISTANCE]; /* the same for each of `recent` */
+    uint64_t handlers_registers;                   /* bank 0 first */
     uint32_t flags_producer;
     uint32_t hidata_spoiler; /* the external load since HIDATA was given a value */
     bool hidata_given, hidata_spoiled, phrase_moving;
@@ -41,7 +41,7 @@ typedef struct Monitor {
 
     /* faults.c */
     uint32_t blit_starter;
-    Lap lap;
+    LoopState loop;
 } Monitor;
 
 void monitor_start(Monitor *monitor);

@@ -170,7 +170,7 @@ static void serve_interrupt(Simulator *run, SimEntry *entry)
         watch_switch_bank(&run->watch);
     entry->cycles = time_interrupt_entry(run);
     entry->push = machine_interrupt(run->machine, (unsigned)entry->vector);
-    run->monitor.lap.pc = NO_INDEX;
+    run->monitor.loop.pc = NO_INDEX;
     run->result.interrupts++;
     run->result.estimate = true;
 }

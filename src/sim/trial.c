@@ -108,8 +108,9 @@ static void record_store(TrialRecorder *recorder, const SimStep *step)
     trial->cut |= trial->stores.count == MOST_STORES;
 }
 
-/* Where an interrupt finds the program is incidental, and so is all that it was working on. */
-static void unsettle(TrialRecorder *recorder)
+/* The instruction at which an interrupt comes differs between versions, so the flags and the
+ * recently written registers are marked as incidental. */
+static void mark_interrupted(TrialRecorder *recorder)
 {
     Machine *machine = recorder->trial->machine;
     Interrupted *saved = &recorder->interrupted;
@@ -124,8 +125,8 @@ static void unsettle(TrialRecorder *recorder)
     machine->flag_marks |= MARK_INCIDENTAL;
 }
 
-/* What the handler has left alone, or saved and restored, is as it was. */
-static void settle(TrialRecorder *recorder)
+/* A register that the handler has left alone, or saved and restored, gets its marks back. */
+static void restore_marks(TrialRecorder *recorder)
 {
     Machine *machine = recorder->trial->machine;
     const Interrupted *saved = &recorder->interrupted;
@@ -161,13 +162,13 @@ static void record_step(void *context, const SimStep *step)
     if (info->sets & FLAG_ALL)
         trial->flags_writer = step->item;
     if (step->ends_handler) {
-        settle(recorder);
+        restore_marks(recorder);
         recorder->next_arrival = 0;
     }
     machine->running &= !trial->cut;
 }
 
-/* A jump and its slot are not to be parted. */
+/* No interrupt comes between a jump and its slot, so a store in the slot counts as next. */
 static bool store_comes_next(const TrialRecorder *recorder)
 {
     const Machine *machine = recorder->trial->machine;
@@ -220,7 +221,7 @@ static int choose_interrupt(void *context, unsigned open, uint64_t cycle, bool *
                                           : sim_first_vector(machine->latches & open);
     if (vector != NO_VECTOR) {
         machine->latches |= (uint8_t)(1U << vector);
-        unsettle(recorder);
+        mark_interrupted(recorder);
     }
     return vector;
 }

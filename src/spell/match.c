@@ -29,21 +29,21 @@ static void keep_rising(const Arena *arena, uint32_t *values, uint32_t count)
 }
 
 /* Steps between two items that stay, and the items of the source between those. */
-typedef struct Stretch {
+typedef struct Gap {
     uint32_t first, end;
     uint32_t low, high;
-} Stretch;
+} Gap;
 
-static void settle(const Arena *arena, const Item *items, uint32_t *stays, Stretch stretch,
-                   const bool *edited)
+static void match_gap(const Arena *arena, const Item *items, uint32_t *stays, Gap gap,
+                      const bool *edited)
 {
-    for (uint32_t i = stretch.first; i < stretch.end; i++) {
+    for (uint32_t i = gap.first; i < gap.end; i++) {
         uint32_t origin = items[i].origin;
-        bool fits = items[i].kind == ITEM_INSN && origin >= stretch.low && origin < stretch.high;
+        bool fits = items[i].kind == ITEM_INSN && origin >= gap.low && origin < gap.high;
         stays[i] = fits && !(edited && edited[origin]) ? origin : NO_INDEX;
     }
-    if (stretch.end - stretch.first > 1)
-        keep_rising(arena, stays + stretch.first, stretch.end - stretch.first);
+    if (gap.end - gap.first > 1)
+        keep_rising(arena, stays + gap.first, gap.end - gap.first);
 }
 
 uint32_t *match_in_place(Arena *arena, const Program *source, const Program *planned,
@@ -53,20 +53,20 @@ uint32_t *match_in_place(Arena *arena, const Program *source, const Program *pla
     uint32_t *stays = ARENA_NEW(arena, uint32_t, planned->items.count);
     /* First what no edit has touched, between the items that are no steps; then the rest. */
     for (int pass = 0; pass < 2; pass++) {
-        Stretch stretch = {0};
-        for (; stretch.end < planned->items.count; stretch.end++) {
-            uint32_t at = stretch.end;
+        Gap gap = {0};
+        for (; gap.end < planned->items.count; gap.end++) {
+            uint32_t at = gap.end;
             if (pass ? stays[at] == NO_INDEX : planned != source && items[at].step != NO_INDEX)
                 continue;
             /* The labels that open a block are recorded without their origin. */
             if (!pass)
                 stays[at] = planned == source              ? at
-                            : items[at].origin == NO_INDEX ? stretch.low
+                            : items[at].origin == NO_INDEX ? gap.low
                                                            : items[at].origin;
-            stretch.high = stays[at];
-            settle(arena, items, stays, stretch, pass ? NULL : edited);
-            stretch.first = at + 1;
-            stretch.low = stretch.high + 1;
+            gap.high = stays[at];
+            match_gap(arena, items, stays, gap, pass ? NULL : edited);
+            gap.first = at + 1;
+            gap.low = gap.high + 1;
         }
     }
     return stays;

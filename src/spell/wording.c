@@ -169,7 +169,8 @@ static uint32_t constant_of(RiscInsn insn)
     return insn.op == RISC_MOVEI ? insn.immediate : (uint32_t)risc_quick(insn);
 }
 
-/* A rolq is held as the rorq that it stands for, so only there does the value differ. */
+/* Whether the step has the value that its origin's expression gives. A rolq is recorded as the rorq
+ * that it stands for, so its expression suits no other instruction. */
 static bool keeps_value(const Step *step, RiscInsn was)
 {
     if (step->kind == STEP_TARGET || (was.op == RISC_RORQ && step->insn.op != RISC_RORQ))

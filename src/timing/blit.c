@@ -163,7 +163,7 @@ static void plan_unit(BlitTimer *timer, const BlitUnit *unit)
         add_write(timer, written + to->z_offset, unit_bytes(to));
 }
 
-/* The opening of a page hides them. */
+/* The cycles of the pointer updates. They overlap with the opening of a DRAM page. */
 static unsigned cycles_between_lines(uint32_t command)
 {
     unsigned updates = bits_count(command & (BLIT_UPDA1 | BLIT_UPDA1F | BLIT_UPDA2));

@@ -210,7 +210,7 @@ static const char *runs_difference(Arena *arena, const Program *before, const Pr
     }
     for (unsigned id = 0; id < HAZARD_ID_COUNT && !difference; id++)
         if ((met & ~met_by_source) >> id & 1)
-            difference = arena_printf(arena, "it meets %s", sim_explanation(id)->name);
+            difference = arena_printf(arena, "it meets %s", hazard_catalogue[id].name);
     return difference;
 }
 

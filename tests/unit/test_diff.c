@@ -180,8 +180,8 @@ static void assert_held(void **state, const char *code, const char *held, const 
 {
     Arena *arena = &((Sandbox *)*state)->arena;
     const Diff *diff = unchanged(arena, arena_printf(arena, ORIGIN "%s" LEAVE, code));
-    assert_true(diff->remnants.count > 0);
-    const Remnant *first = &diff->remnants.at[0];
+    assert_true(diff->left_stalls.count > 0);
+    const LeftStall *first = &diff->left_stalls.at[0];
     assert_string_equal(first->held, held);
     assert_string_equal(first->hint ? first->hint : "", hint);
 }

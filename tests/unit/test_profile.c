@@ -209,7 +209,8 @@ static void a_profile_survives_its_file(void **state)
 
     file = profile_parse(&box->arena, program,
                          "\xEF\xBB\xBFjagas-profile 1\r\n7 3 0 test.s\r\n\r\n1 4 0 test.s");
-    assert_int_equal(file.runs[locate_in_block(program, 0, 0xF03000)], 7);
+    Locator locator = locator_new(&box->arena, program, 0);
+    assert_int_equal(file.runs[locate_address(&locator, 0xF03000)], 7);
     assert_int_equal(file.unmatched, 1);
     assert_int_equal(profile_parse(&box->arena, program, "jagas-profile 2\n").faulty_line, 1);
     assert_int_equal(profile_parse(&box->arena, program, "jagas-profile 1\n1 -3 0 a\n").faulty_line,

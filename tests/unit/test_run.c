@@ -144,6 +144,16 @@ static void warns_once_of_a_hazard_that_it_meets(void **state)
     assert_null(strstr(strstr(box->err, "[waw-pending]") + 1, "[waw-pending]"));
 }
 
+static void an_allow_hint_silences_only_its_instruction(void **state)
+{
+    Sandbox *box =
+        with_source(state, GPU " moveq #1,r1\n div r1,r2\n moveq #0,r2 ; jagas: allow waw-pending\n"
+                               " div r1,r3\n moveq #0,r3\n" HALT);
+    assert_int_equal(sandbox_run(box, "--run a.s"), 0);
+    assert_null(strstr(box->err, "a.s:5:2: warning"));
+    assert_contains(box->err, "a.s:7:2: warning");
+}
+
 static void has_the_68000s_data_and_its_names(void **state)
 {
     Sandbox *box = with_source(
@@ -201,6 +211,7 @@ int main(void)
         SANDBOX_TEST(interrupts_enter_and_return),
         SANDBOX_TEST(logs_devices_and_finds_the_blitter_idle),
         SANDBOX_TEST(warns_once_of_a_hazard_that_it_meets),
+        SANDBOX_TEST(an_allow_hint_silences_only_its_instruction),
         SANDBOX_TEST(has_the_68000s_data_and_its_names),
         SANDBOX_TEST(control_registers_read_as_the_manual_says),
         SANDBOX_TEST(vc_counts_under_video),

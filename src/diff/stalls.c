@@ -1,6 +1,6 @@
 /* Why a stall is still there: the optimizer's hold on it, or else what the dependency graph says.
- * Work can cover a wait only if no path leads to it from the instruction that waits, or from it to
- * the one that is waited for. */
+ * An instruction could fill the stall only if it does not depend on the one that waits, or the one
+ * that is waited for does not depend on it. */
 #include "diff/build.h"
 
 #include <string.h>
@@ -50,12 +50,12 @@ static bool is_work(const BasicBlock *block, uint32_t node)
            !insn_is_glued(&block->insns.at[node]);
 }
 
-static bool could_be_covered(Finder *finder, uint32_t index, const Remnant *remnant, ArcSet set)
+static bool could_be_covered(Finder *finder, uint32_t index, const LeftStall *left, ArcSet set)
 {
     const BasicBlock *block = graph_block(finder->cycles->graph, index);
     const Ancestors *ancestors = ancestors_in(finder, index);
-    uint32_t waiter = cycles_node_of(finder->cycles, block, remnant->item);
-    uint32_t culprit = cycles_node_of(finder->cycles, block, remnant->stall.culprit);
+    uint32_t waiter = cycles_node_of(finder->cycles, block, left->item);
+    uint32_t culprit = cycles_node_of(finder->cycles, block, left->stall.culprit);
     for (uint32_t gap = 1; gap <= REACH && waiter != NO_INDEX; gap++) {
         if (waiter + gap < block->insns.count && is_work(block, waiter + gap) &&
             !(ancestors[waiter + gap][set] >> (gap - 1) & 1))
@@ -67,10 +67,10 @@ static bool could_be_covered(Finder *finder, uint32_t index, const Remnant *remn
     return false;
 }
 
-static void conclude(Remnant *remnant, const char *held, const char *reason)
+static void conclude(LeftStall *left, const char *held, const char *reason)
 {
-    remnant->held = held;
-    remnant->reason = reason;
+    left->held = held;
+    left->reason = reason;
 }
 
 /* The hint that a remedy quotes, if any. */
@@ -83,32 +83,32 @@ static const char *hint_in(Arena *arena, const char *remedy)
 }
 
 /* The names are those of rules/waits.def. */
-static void explain(Finder *finder, Remnant *remnant)
+static void explain(Finder *finder, LeftStall *left)
 {
     const Diff *diff = finder->diff;
-    uint32_t block = cycles_word_of(finder->cycles, remnant->item)->block;
-    uint32_t held = diff->sides[AFTER].lines[remnant->item].hold;
-    StallCause cause = remnant->stall.cause;
+    uint32_t block = cycles_word_of(finder->cycles, left->item)->block;
+    uint32_t held = diff->sides[AFTER].lines[left->item].hold;
+    StallCause cause = left->stall.cause;
     bool structural =
         cause == STALL_DOUBLE_WRITE || cause == STALL_WRITE_PORT || cause == STALL_FETCH;
     if (cause == STALL_INDEXED_STORE) {
-        conclude(remnant, "inherent", "an indexed store always takes this cycle");
+        conclude(left, "inherent", "an indexed store always takes this cycle");
     } else if (held != NO_INDEX) {
         const Hold *hold = &diff->optimized->holds.at[held];
-        conclude(remnant, hold->id, hold->reason);
-        remnant->hint = hint_in(diff->arena, hold->remedy);
-    } else if (structural || could_be_covered(finder, block, remnant, ALL_ARCS)) {
+        conclude(left, hold->id, hold->reason);
+        left->hint = hint_in(diff->arena, hold->remedy);
+    } else if (structural || could_be_covered(finder, block, left, ALL_ARCS)) {
         if (finder->optimal[block])
-            conclude(remnant, "optimal", "no order is faster");
+            conclude(left, "optimal", "no order is faster");
         else
-            conclude(remnant, "no-gain", "no faster order found");
-    } else if (could_be_covered(finder, block, remnant, WITHOUT_MEMORY)) {
-        conclude(remnant, "memory-order", "work could go between if accesses could change order");
-    } else if (could_be_covered(finder, block, remnant, WITHOUT_REUSE)) {
-        conclude(remnant, "register-reuse", "work could go between if a register were not reused");
-        remnant->hint = "scratch rN";
+            conclude(left, "no-gain", "no faster order found");
+    } else if (could_be_covered(finder, block, left, WITHOUT_MEMORY)) {
+        conclude(left, "memory-order", "work could go between if accesses could change order");
+    } else if (could_be_covered(finder, block, left, WITHOUT_REUSE)) {
+        conclude(left, "register-reuse", "work could go between if a register were not reused");
+        left->hint = "scratch rN";
     } else {
-        conclude(remnant, "dependence", "nothing may go between");
+        conclude(left, "dependence", "nothing may go between");
     }
 }
 
@@ -129,19 +129,19 @@ static void find_optimal_blocks(Finder *finder)
     }
 }
 
-static void add_remnants(Finder *finder, const TimedInsn *timed, bool looping)
+static void add_left_stalls(Finder *finder, const TimedInsn *timed, bool looping)
 {
     for (unsigned i = 0; i < timed->count; i++) {
-        Remnant remnant = {.item = timed->item, .stall = timed->stalls[i], .looping = looping};
-        if (remnant.stall.cause == STALL_JUMP ||
-            (remnant.stall.cause == STALL_FETCH && timed->estimate & ESTIMATE_FETCH))
+        LeftStall left = {.item = timed->item, .stall = timed->stalls[i], .looping = looping};
+        if (left.stall.cause == STALL_JUMP ||
+            (left.stall.cause == STALL_FETCH && timed->estimate & ESTIMATE_FETCH))
             continue;
-        explain(finder, &remnant);
-        VEC_PUSH(finder->diff->arena, finder->diff->remnants, remnant);
+        explain(finder, &left);
+        VEC_PUSH(finder->diff->arena, finder->diff->left_stalls, left);
     }
 }
 
-void diff_find_remnants(Diff *diff)
+void diff_find_left_stalls(Diff *diff)
 {
     const Cycles *cycles = diff->sides[AFTER].cycles;
     Finder finder = {diff, cycles, .scratch = arena_scratch(diff->arena)};
@@ -150,11 +150,11 @@ void diff_find_remnants(Diff *diff)
     find_optimal_blocks(&finder);
 
     VEC_EACH(const TimedInsn, timed, cycles->insns) {
-        uint32_t count = diff->remnants.count;
+        uint32_t count = diff->left_stalls.count;
         if (cycles->items[timed->item].steady)
-            add_remnants(&finder, cycles->items[timed->item].steady, true);
-        if (diff->remnants.count == count)
-            add_remnants(&finder, timed, false);
+            add_left_stalls(&finder, cycles->items[timed->item].steady, true);
+        if (diff->left_stalls.count == count)
+            add_left_stalls(&finder, timed, false);
     }
     arena_free(&finder.scratch);
 }

@@ -1,6 +1,6 @@
 /* Carrying out a parsed command line. */
-#ifndef JAGAS_DRIVER_RUN_H
-#define JAGAS_DRIVER_RUN_H
+#ifndef JAGAS_DRIVER_INVOCATION_H
+#define JAGAS_DRIVER_INVOCATION_H
 
 #include "driver/arguments.h"
 

@@ -1,4 +1,4 @@
-#include "driver/run.h"
+#include "driver/invocation.h"
 
 #include <stdlib.h>
 #include <string.h>

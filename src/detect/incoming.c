@@ -3,7 +3,7 @@
 
 #include "ir/dataflow.h"
 
-enum { FRESH_LOAD = 24 };
+enum { LOAD_LIKELY_FOR = 24 };
 
 RegSet word_awaits(const Word *word)
 {
@@ -20,10 +20,10 @@ Loads loads_after(const Word *word, Loads loads)
         return (Loads){0};
     if (word_may_load_externally(word))
         return (Loads){writes | (word_is_external(word) ? 0 : loads.flying & ~awaits), writes,
-                       FRESH_LOAD};
-    if (loads.freshness <= 1)
+                       LOAD_LIKELY_FOR};
+    if (loads.latest_for <= 1)
         return (Loads){.flying = loads.flying & ~awaits};
-    return (Loads){loads.flying & ~awaits, loads.latest & ~awaits, loads.freshness - 1};
+    return (Loads){loads.flying & ~awaits, loads.latest & ~awaits, loads.latest_for - 1};
 }
 
 bool origin_runs_externally(const Block *origin)
@@ -40,25 +40,25 @@ static bool is_overlay(const Graph *graph, const Region *region)
 
 Certainty interrupt_certainty(const Search *search, const Word *word)
 {
-    const Context *context = word_context(search, word);
-    return context->enabled                               ? CERTAIN
-           : context->maybe_enabled || context->inherited ? POSSIBLE
-                                                          : UNCONFIRMED;
+    const Incoming *state = word_incoming(search, word);
+    return state->enabled                             ? CERTAIN
+           : state->maybe_enabled || state->inherited ? POSSIBLE
+                                                      : UNCONFIRMED;
 }
 
-static Context context_after(const Search *search, const Word *word, Context context)
+static Incoming incoming_after(const Search *search, const Word *word, Incoming state)
 {
     uint32_t all = chip_maps[word_chip(search, word)].enables;
-    context.loads = loads_after(word, context.loads);
+    state.loads = loads_after(word, state.loads);
     if (!word_accesses(word, UNIT_STORE, CONTROL_FLAGS) ||
         (word->modes == RUNS_IN_HANDLER &&
          (word->slot || !(word_d(search, word)->zeros & FLAGS_IMASK))))
-        return context;
+        return state;
     uint32_t open = all & ~word_d(search, word)->zeros, set = all & word_d(search, word)->ones;
-    context.enabled = (context.enabled & open) | set;
-    context.maybe_enabled = open & (context.maybe_enabled | ~word_d(search, word)->flag_bits);
-    context.inherited &= open;
-    return context;
+    state.enabled = (state.enabled & open) | set;
+    state.maybe_enabled = open & (state.maybe_enabled | ~word_d(search, word)->flag_bits);
+    state.inherited &= open;
+    return state;
 }
 
 static bool join_bits(uint32_t *into, uint32_t other)
@@ -69,15 +69,15 @@ static bool join_bits(uint32_t *into, uint32_t other)
 }
 
 /* Returns whether `into` has grown. */
-static bool join(Context *into, Context other)
+static bool join(Incoming *into, Incoming other)
 {
     Loads *loads = &into->loads;
     bool grows = other.loads.flying & ~loads->flying || other.loads.latest & ~loads->latest ||
-                 other.loads.freshness > loads->freshness;
+                 other.loads.latest_for > loads->latest_for;
     loads->flying |= other.loads.flying;
     loads->latest |= other.loads.latest;
-    if (other.loads.freshness > loads->freshness)
-        loads->freshness = other.loads.freshness;
+    if (other.loads.latest_for > loads->latest_for)
+        loads->latest_for = other.loads.latest_for;
     grows |= join_bits(&into->enabled, other.enabled);
     grows |= join_bits(&into->maybe_enabled, other.maybe_enabled);
     return join_bits(&into->inherited, other.inherited) || grows;
@@ -85,48 +85,50 @@ static bool join(Context *into, Context other)
 
 typedef struct Problem {
     Search *search;
-    Context *starts; /* for each basic block */
+    Incoming *starts; /* for each basic block */
     bool handlers_return;
 } Problem;
 
-static void flow_into(Dataflow *dataflow, uint32_t block, Context context)
+static void flow_into(Dataflow *dataflow, uint32_t block, Incoming state)
 {
-    if (join(&((Problem *)dataflow->problem)->starts[block], context))
+    if (join(&((Problem *)dataflow->problem)->starts[block], state))
         dataflow_request_block(dataflow, block);
 }
 
-/* No interrupt comes in a handler. But code at a vector that never returns is main code too. */
+/* A handler is never interrupted. But if no handler returns, the code at the vectors is taken for
+ * main code. */
 static void propagate(Dataflow *dataflow, uint32_t index)
 {
     const Problem *problem = dataflow->problem;
     const Graph *graph = dataflow->graph;
     const BasicBlock *block = graph_block(graph, index);
-    Context context = problem->starts[index];
+    Incoming state = problem->starts[index];
     VEC_EACH(const Insn, insn, block->insns) {
         const Word *word = graph_word(graph, insn->word);
         if (problem->handlers_return && !(word->modes & RUNS_IN_MAIN))
-            context = (Context){.loads = context.loads};
+            state = (Incoming){.loads = state.loads};
         if (!graph_processor(graph, block->region)->handlers.on)
-            context.enabled = context.maybe_enabled = 0;
-        join(&problem->search->contexts[insn->word], context);
-        context = context_after(problem->search, word, context);
+            state.enabled = state.maybe_enabled = 0;
+        join(&problem->search->incoming[insn->word], state);
+        state = incoming_after(problem->search, word, state);
     }
-    Context landed = context;
+    Incoming landed = state;
     landed.loads = (Loads){0};
     if (block->leaves && block->resume != NO_INDEX)
         flow_into(dataflow, block->resume, landed);
     bool guesses = jumps_by_guess(graph, block);
     VEC_EACH(const Edge, edge, block->out)
-        flow_into(dataflow, edge->to, guesses && edge->kind != GOES_ON ? landed : context);
+        flow_into(dataflow, edge->to, guesses && edge->kind != GOES_ON ? landed : state);
 }
 
-void search_solve_contexts(Search *search)
+void search_solve_incoming(Search *search)
 {
     const Graph *graph = search->graph;
-    Problem problem = {search, ARENA_NEW(search->arena, Context, graph->blocks.count), false};
-    search->contexts = ARENA_NEW(search->arena, Context, graph->words.count);
+    Problem problem = {search, ARENA_NEW(search->arena, Incoming, graph->blocks.count), false};
+    search->incoming = ARENA_NEW(search->arena, Incoming, graph->words.count);
 
-    /* Where the hint says so, or the source has handlers and enables none, other code does that. */
+    /* Other code may enable the interrupts if the hint says so, or if the source has handlers but
+     * enables none. */
     bool hinted = false, has_handler[CHIP_COUNT] = {false};
     VEC_EACH(const Hint, hint, search->program->hints)
         hinted |= hint->kind == HINT_INTERRUPTS;
