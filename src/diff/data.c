@@ -3,6 +3,7 @@
 
 #include "lint/report.h"
 #include "profile/json.h"
+#include "term/data.h"
 
 static const char *const side_names[SIDES] = {"before", "after"};
 
@@ -14,23 +15,19 @@ static void put_totals(Json *json, int side, const CycleTotals *totals)
     json_end_object(json);
 }
 
-static void begin_at(Json *json, const Diff *diff, int side, uint32_t item)
+static void put_place(Json *json, const Diff *diff, int side, uint32_t item)
 {
-    json_begin_object(json, NULL);
     json_location(json, &diff->sides[side].items[item].where);
 }
 
-static void put_changes(Json *json, const Diff *diff, const Edit *changes, uint32_t count)
+static void put_change(Json *json, const Diff *diff, const Edit *change)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        begin_at(json, diff, BEFORE, changes[i].item);
-        json_string(json, "rule", changes[i].rule);
-        json_integer(json, "cycles_saved", changes[i].cycles);
-        json_integer(json, "bytes_added", changes[i].bytes);
-        if (changes[i].factor)
-            json_integer(json, "factor", changes[i].factor);
-        json_end_object(json);
-    }
+    put_place(json, diff, BEFORE, change->item);
+    json_string(json, "rule", change->rule);
+    json_integer(json, "cycles_saved", change->cycles);
+    json_integer(json, "bytes_added", change->bytes);
+    if (change->factor)
+        json_integer(json, "factor", change->factor);
 }
 
 static const char *mark_name(unsigned marks)
@@ -46,25 +43,26 @@ static const char *mark_name(unsigned marks)
 /* A user's edit has no rule, so its kind stands in for one. */
 static void put_edits(Json *json, const Diff *diff)
 {
+    json_begin_array(json, "changes");
     VEC_EACH(const DiffRow, row, diff->rows) {
         for (int side = BEFORE; side < SIDES; side++) {
             if (!diff_timing(diff, side, row->items[side]))
                 continue;
             unsigned marks = diff->sides[side].lines[row->items[side]].marks;
             if (side == BEFORE ? marks & MARK_DROPPED : marks) {
-                begin_at(json, diff, side, row->items[side]);
+                json_begin_object(json, NULL);
+                put_place(json, diff, side, row->items[side]);
                 json_string(json, "rule", mark_name(marks));
                 json_end_object(json);
             }
         }
     }
+    json_end_array(json);
 }
 
 static void put_routines(Json *json, const Diff *diff)
 {
-    json_begin_array(json, "routines");
-    VEC_EACH(const DiffRoutine, routine, diff->routines) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "routines", const DiffRoutine, routine, diff->routines) {
         json_string(json, "name", routine->name);
         json_location(json, diff_routine_place(diff, routine));
         for (int side = BEFORE; side < SIDES; side++) {
@@ -76,9 +74,7 @@ static void put_routines(Json *json, const Diff *diff)
         json_decimal(json, "cost", routine->cost);
         json_decimal(json, "gain", routine->gain);
         json_bool(json, "slower", diff_routine_slower(routine));
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void put_loop_side(Json *json, int side, const TimedLoop *loop)
@@ -95,9 +91,7 @@ static void put_loop_side(Json *json, int side, const TimedLoop *loop)
 
 static void put_loops(Json *json, const Diff *diff)
 {
-    json_begin_array(json, "loops");
-    VEC_EACH(const DiffLoop, loop, diff->loops) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "loops", const DiffLoop, loop, diff->loops) {
         json_string(json, "name", loop->name);
         json_location(json, diff_loop_place(diff, loop));
         json_integer(json, "routine", loop->routine);
@@ -110,9 +104,7 @@ static void put_loops(Json *json, const Diff *diff)
         }
         json_string(json, "fate", loop->fate);
         json_bool(json, "slower", diff_loop_slower(loop));
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void put_jump_side(Json *json, int side, const TimedJump *jump)
@@ -135,7 +127,8 @@ static void put_jumps(Json *json, const Diff *diff)
             const TimedJump *other = diff_other_jump(diff, side, jump);
             if (side == BEFORE && other)
                 continue;
-            begin_at(json, diff, side, jump->item);
+            json_begin_object(json, NULL);
+            put_place(json, diff, side, jump->item);
             put_jump_side(json, BEFORE, side == BEFORE ? jump : other);
             put_jump_side(json, AFTER, side == AFTER ? jump : NULL);
             json_end_object(json);
@@ -147,10 +140,10 @@ static void put_jumps(Json *json, const Diff *diff)
 static void put_schedule(Json *json, const Diff *diff, int side)
 {
     const DiffSide *of = &diff->sides[side];
-    json_begin_array(json, side == BEFORE ? "instructions_before" : "instructions_after");
-    VEC_EACH(const TimedInsn, timed, of->cycles->insns) {
+    JSON_EACH(json, side == BEFORE ? "instructions_before" : "instructions_after", const TimedInsn,
+              timed, of->cycles->insns) {
         const DiffLine *line = &of->lines[timed->item];
-        begin_at(json, diff, side, timed->item);
+        put_place(json, diff, side, timed->item);
         json_string(json, "text", line->code);
         if (*line->comment)
             json_string(json, "comment", line->comment);
@@ -167,16 +160,13 @@ static void put_schedule(Json *json, const Diff *diff, int side)
         if (line->partner != NO_INDEX)
             json_integer(json, "partner",
                          cycles_index_of(diff->sides[!side].cycles, line->partner));
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void put_left_stalls(Json *json, const Diff *diff)
 {
-    json_begin_array(json, "remaining_stalls");
-    VEC_EACH(const LeftStall, left, diff->left_stalls) {
-        begin_at(json, diff, AFTER, left->item);
+    JSON_EACH(json, "remaining_stalls", const LeftStall, left, diff->left_stalls) {
+        put_place(json, diff, AFTER, left->item);
         json_integer(json, "address", diff->sides[AFTER].items[left->item].address);
         json_string(json, "cause", stall_name((StallCause)left->stall.cause));
         json_integer(json, "cycles", left->stall.cycles);
@@ -184,15 +174,13 @@ static void put_left_stalls(Json *json, const Diff *diff)
         json_string(json, "held_by", left->held);
         json_string(json, "reason", left->reason);
         json_string(json, "hint", left->hint);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void put_hold(Json *json, const Diff *diff, const Hold *hold)
 {
     const Program *source = diff->sides[BEFORE].cycles->program;
-    begin_at(json, diff, BEFORE, hold->item);
+    put_place(json, diff, BEFORE, hold->item);
     json_integer(json, "instructions",
                  diff->holds.at[hold - diff->optimized->holds.at].instructions);
     json_string(json, "id", hold->id);
@@ -202,7 +190,6 @@ static void put_hold(Json *json, const Diff *diff, const Hold *hold)
     place_json(json, "second", source, hold->second);
     json_string(json, "remedy", hold->remedy);
     json_integer(json, "cycles", hold->cycles);
-    json_end_object(json);
 }
 
 static void put_optimizer(Json *json, const Diff *diff)
@@ -210,27 +197,17 @@ static void put_optimizer(Json *json, const Diff *diff)
     const Optimized *optimized = diff->optimized;
     json_integer(json, "level", diff->level);
     json_integer(json, "refusals", optimized->refusals);
-    json_begin_array(json, "offers");
-    put_changes(json, diff, optimized->offers.at, optimized->offers.count);
-    json_end_array(json);
-    json_begin_array(json, "holds");
-    VEC_EACH(const Hold, hold, optimized->holds)
+    JSON_EACH(json, "offers", const Offer, offer, optimized->offers)
+        put_change(json, diff, offer);
+    JSON_EACH(json, "holds", const Hold, hold, optimized->holds)
         put_hold(json, diff, hold);
-    json_end_array(json);
-    json_begin_array(json, "assumed");
-    VEC_EACH(const Assumption, assumed, optimized->assumed) {
-        begin_at(json, diff, BEFORE, assumed->item);
+    JSON_EACH(json, "assumed", const Assumption, assumed, optimized->assumed) {
+        put_place(json, diff, BEFORE, assumed->item);
         json_string(json, "kind", assumed->kind);
         json_string(json, "message", assumed->text);
-        json_end_object(json);
     }
-    json_end_array(json);
-    json_begin_array(json, "optimal");
-    VEC_EACH(const uint32_t, item, optimized->optimal) {
-        begin_at(json, diff, BEFORE, *item);
-        json_end_object(json);
-    }
-    json_end_array(json);
+    JSON_EACH(json, "optimal", const uint32_t, item, optimized->optimal)
+        put_place(json, diff, BEFORE, *item);
     put_left_stalls(json, diff);
 }
 
@@ -238,12 +215,12 @@ static void put_diff(Json *json, const Diff *diff)
 {
     for (int side = BEFORE; side < SIDES; side++)
         put_totals(json, side, &diff->sides[side].cycles->totals);
-    json_begin_array(json, "changes");
-    if (diff->optimized)
-        put_changes(json, diff, diff->optimized->changes.at, diff->optimized->changes.count);
-    else
+    if (diff->optimized) {
+        JSON_EACH(json, "changes", const Edit, change, diff->optimized->changes)
+            put_change(json, diff, change);
+    } else {
         put_edits(json, diff);
-    json_end_array(json);
+    }
     put_routines(json, diff);
     put_loops(json, diff);
     put_jumps(json, diff);
@@ -260,15 +237,11 @@ void view_json(const Diff *diff, const Diagnostics *diagnostics, Json *json)
     json_begin_object(json, NULL);
     if (diff)
         put_diff(json, diff);
-    json_begin_array(json, "diagnostics");
-    VEC_EACH(const Diagnostic, diagnostic, diagnostics->list) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "diagnostics", const Diagnostic, diagnostic, diagnostics->list) {
         json_string(json, "id", diagnostic->id);
         json_string(json, "severity", diag_severity_name(diagnostic->severity));
         json_location(json, &diagnostic->where);
         json_string(json, "message", diagnostic->message);
-        json_end_object(json);
     }
-    json_end_array(json);
     json_end_object(json);
 }

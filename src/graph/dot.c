@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "graph/critical.h"
 #include "spell/lines.h"
 #include "term/words.h"

@@ -7,6 +7,7 @@
 #include "graph/critical.h"
 #include "page_assets.inc"
 #include "program/register_name.h"
+#include "term/data.h"
 #include "timing/numbers.h"
 
 typedef struct Page {
@@ -177,9 +178,7 @@ static void put_totals(Page *page, const CycleTotals *before, const CycleTotals 
 static void put_routines(Page *page)
 {
     Json *json = &page->json;
-    json_begin_array(json, "routines");
-    VEC_EACH(const DiffRoutine, routine, page->diff->routines) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "routines", const DiffRoutine, routine, page->diff->routines) {
         json_string(json, "name", routine->name);
         json_string(json, "place",
                     text_place(json->arena, diff_routine_place(page->diff, routine)));
@@ -188,9 +187,7 @@ static void put_routines(Page *page)
         json_decimal(json, "cost", routine->cost);
         json_decimal(json, "gain", routine->gain);
         put_totals(page, &routine->totals[BEFORE], &routine->totals[AFTER], routine->iteration);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 /* The loop's dependency graph, unless it is too large to read. */
@@ -213,18 +210,14 @@ static void put_graph(Page *page, const TimedLoop *loop)
     for (uint32_t node = 0; node < deps.count; node++)
         json_integer(json, NULL, graph_item(graph, &deps.nodes[node]));
     json_end_array(json);
-    json_begin_array(json, "arcs");
-    VEC_EACH(const Arc, arc, deps.arcs) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "arcs", const Arc, arc, deps.arcs) {
         json_integer(json, "from", arc->from);
         json_integer(json, "to", arc->to);
         json_string(json, "kind", depend_kind_name(arc->kind));
         json_string(json, "label", critical_arc_label(&scratch, graph, side->spelled, &deps, arc));
         json_integer(json, "distance", arc->distance);
         json_bool(json, "critical", path.arcs[arc - deps.arcs.at]);
-        json_end_object(json);
     }
-    json_end_array(json);
     json_end_object(json);
     arena_free(&scratch);
 }
@@ -233,7 +226,6 @@ static void put_loop(Page *page, const DiffLoop *loop)
 {
     Json *json = &page->json;
     const char *cycles = view_loop_cycles(json->arena, loop);
-    json_begin_object(json, NULL);
     json_string(json, "name", loop->title);
     json_string(json, "text", view_loop_figures(json->arena, loop));
     json_string(json, "cycles",
@@ -253,7 +245,6 @@ static void put_loop(Page *page, const DiffLoop *loop)
         json_end_array(json);
     }
     json_end_array(json);
-    json_end_object(json);
 }
 
 /* A line that a note is about. One without a row is given by `where`, if at all. */
@@ -289,7 +280,6 @@ static void put_note(Page *page, const DiffNote *note)
         [NOTE_STALL] = "stall",   [NOTE_OFFER] = "offer",
     };
     Json *json = &page->json;
-    json_begin_object(json, NULL);
     put_mention(page, note->row, NULL);
     json_string(json, "kind", kinds[note->kind]);
     json_string(json, "text", note->text);
@@ -298,7 +288,6 @@ static void put_note(Page *page, const DiffNote *note)
     json_decimal(json, "cycles", note->cycles);
     json_integer(json, "instructions", note->instructions);
     put_others(page, note->others, COUNT_OF(note->others), NULL);
-    json_end_object(json);
 }
 
 static uint32_t finding_row(const Page *page, uint32_t item)
@@ -342,17 +331,16 @@ static void put_notes(Page *page)
     VEC_EACH(const Finding, finding, page->findings)
         put_finding(page, finding);
     VEC_EACH(const DiffNote, note, page->diff->notes)
-        if (note->kind != NOTE_CHANGE && note->kind != NOTE_HOLD)
+        if (note->kind != NOTE_CHANGE && note->kind != NOTE_HOLD) {
+            json_begin_object(json, NULL);
             put_note(page, note);
+            json_end_object(json);
+        }
     json_end_array(json);
-    json_begin_array(json, "edits");
-    VEC_EACH(const DiffNote, edit, page->diff->edits)
+    JSON_EACH(json, "edits", const DiffNote, edit, page->diff->edits)
         put_note(page, edit);
-    json_end_array(json);
-    json_begin_array(json, "holds");
-    VEC_EACH(const DiffNote, hold, page->diff->holds)
+    JSON_EACH(json, "holds", const DiffNote, hold, page->diff->holds)
         put_note(page, hold);
-    json_end_array(json);
 }
 
 static void remark_frame(Page *page, const Profile *profile)
@@ -405,10 +393,8 @@ static Bytes assemble_page(Page *page)
     put_summary(page);
     put_causes(json);
     put_routines(page);
-    json_begin_array(json, "loops");
-    VEC_EACH(const DiffLoop, loop, page->diff->loops)
+    JSON_EACH(json, "loops", const DiffLoop, loop, page->diff->loops)
         put_loop(page, loop);
-    json_end_array(json);
     put_notes(page);
     put_lines(page);
     json_end_object(json);

@@ -34,6 +34,8 @@ typedef struct TimedInsn {
     const Stall *stalls; /* in order of time */
 } TimedInsn;
 
+typedef VEC(TimedInsn) TimedPath;
+
 /* How many of the `count` instructions from `first` on wait alike, each only for the one before and
  * for no register, as a row of indexed loads does. At least 1. */
 uint32_t cycles_run_length(const TimedInsn *first, uint32_t count);
@@ -69,7 +71,7 @@ typedef struct TimedLoop {
     bool calls, polls;
     bool idle; /* short, and polls or never ends: it only waits, so its stalls cost nothing */
     uint8_t estimate;
-    VEC(TimedInsn) path; /* one iteration; the head's wait starts at cycle 0 */
+    TimedPath path; /* one iteration; the head's wait starts at cycle 0 */
 } TimedLoop;
 
 /* From the issue of a jump to that of the instruction that runs after its slot. */
@@ -81,7 +83,7 @@ typedef struct TimedJump {
     uint8_t estimate;
     /* When taken: the target, then any later instruction that still waits for one from before the
      * jump. Cycles count from the jump. Empty without a target. */
-    VEC(TimedInsn) arrival;
+    TimedPath arrival;
 } TimedJump;
 
 /* All that is timed at one item. Any pointer may be NULL. */
@@ -99,7 +101,7 @@ typedef struct Cycles {
     const Program *program;
     const Graph *graph;
     Bus bus;
-    VEC(TimedInsn) insns; /* in source order; cycles count from the start of the routine */
+    TimedPath insns; /* in source order; cycles count from the start of the routine */
     VEC(TimedRoutine) routines;
     VEC(TimedLoop) loops;          /* loops.at[n] is graph->loops.at[n] */
     VEC(TimedJump) jumps;          /* in source order */

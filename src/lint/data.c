@@ -2,6 +2,7 @@
 #include "lint/report.h"
 
 #include "profile/json.h"
+#include "term/data.h"
 
 static void put_estimate(Json *json, unsigned estimate)
 {
@@ -23,42 +24,28 @@ static void put_timing(Json *json, const Program *program, const TimedInsn *time
     stalls_json(json, program, timed->stalls, timed->count);
 }
 
-static void put_path(Json *json, const char *key, const Program *program, const TimedInsn *path,
-                     uint32_t count)
+static void put_path(Json *json, const char *key, const Program *program, TimedPath path)
 {
-    json_begin_array(json, key);
-    for (uint32_t i = 0; i < count; i++) {
-        const Location *where = &program->items.at[path[i].item].where;
-        json_begin_object(json, NULL);
-        json_string(json, "file", where->file);
-        json_integer(json, "line", where->line);
-        put_timing(json, program, &path[i]);
-        json_end_object(json);
+    JSON_EACH(json, key, const TimedInsn, timed, path) {
+        line_json(json, program, timed->item);
+        put_timing(json, program, timed);
     }
-    json_end_array(json);
 }
 
 static void put_instructions(const LintReport *report, Json *json)
 {
     const Cycles *cycles = report->cycles;
-    json_begin_array(json, "instructions");
-    for (uint32_t i = 0; i < cycles->routines.count; i++) {
-        for (uint32_t k = cycles->routines.at[i].first; k < cycles->routines.at[i].end; k++) {
-            const TimedInsn *timed = &cycles->insns.at[k];
-            const Item *item = &cycles->program->items.at[timed->item];
-            const char *label = match_label_name(cycles->program, timed->item);
-            json_begin_object(json, NULL);
-            json_location(json, &item->where);
-            if (label)
-                json_string(json, "label", label);
-            json_string(json, "text", text_statement(report->arena, item, true));
-            json_integer(json, "routine", i);
-            put_timing(json, cycles->program, timed);
-            put_estimate(json, timed->estimate);
-            json_end_object(json);
-        }
+    JSON_EACH(json, "instructions", const TimedInsn, timed, cycles->insns) {
+        const Item *item = &cycles->program->items.at[timed->item];
+        const char *label = match_label_name(cycles->program, timed->item);
+        json_location(json, &item->where);
+        if (label)
+            json_string(json, "label", label);
+        json_string(json, "text", text_statement(report->arena, item, true));
+        json_integer(json, "routine", cycles_routine_of(cycles, timed->item));
+        put_timing(json, cycles->program, timed);
+        put_estimate(json, timed->estimate);
     }
-    json_end_array(json);
 }
 
 void cycles_json_totals(Json *json, const CycleTotals *totals)
@@ -80,9 +67,8 @@ static void put_program_totals(Json *json, const char *key, const Cycles *cycles
     json_end_object(json);
 }
 
-static void begin_at(Json *json, const Program *program, uint32_t item)
+static void put_place(Json *json, const Program *program, uint32_t item)
 {
-    json_begin_object(json, NULL);
     json_location(json, &program->items.at[item].where);
     json_integer(json, "address", program->items.at[item].address);
 }
@@ -90,18 +76,15 @@ static void begin_at(Json *json, const Program *program, uint32_t item)
 static void put_routines(const Cycles *cycles, Json *json)
 {
     const Program *program = cycles->program;
-    json_begin_array(json, "routines");
-    VEC_EACH(const TimedRoutine, routine, cycles->routines) {
+    JSON_EACH(json, "routines", const TimedRoutine, routine, cycles->routines) {
         uint32_t item = cycles->insns.at[routine->first].item;
-        begin_at(json, program, item);
+        put_place(json, program, item);
         json_string(json, "name", routine->name);
         json_string(json, "processor",
                     chip_maps[program->blocks.at[program->items.at[item].block].chip].name);
         cycles_json_totals(json, &routine->totals);
         put_estimate(json, routine->totals.estimate);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 void cycles_json_loop(Json *json, const TimedLoop *loop)
@@ -115,9 +98,8 @@ void cycles_json_loop(Json *json, const TimedLoop *loop)
 
 static void put_loops(const Cycles *cycles, Json *json)
 {
-    json_begin_array(json, "loops");
-    VEC_EACH(const TimedLoop, loop, cycles->loops) {
-        begin_at(json, cycles->program, loop->head);
+    JSON_EACH(json, "loops", const TimedLoop, loop, cycles->loops) {
+        put_place(json, cycles->program, loop->head);
         json_string(json, "name", loop->name);
         json_string(json, "title", loop->title);
         json_integer(json, "depth", loop->depth);
@@ -126,10 +108,8 @@ static void put_loops(const Cycles *cycles, Json *json)
         json_bool(json, "calls", loop->calls);
         json_bool(json, "polls", loop->polls);
         put_estimate(json, loop->estimate);
-        put_path(json, "path", cycles->program, loop->path.at, loop->path.count);
-        json_end_object(json);
+        put_path(json, "path", cycles->program, loop->path);
     }
-    json_end_array(json);
 }
 
 void cycles_json_jump(Json *json, const TimedJump *jump)
@@ -141,16 +121,13 @@ void cycles_json_jump(Json *json, const TimedJump *jump)
 
 static void put_jumps(const Cycles *cycles, Json *json)
 {
-    json_begin_array(json, "jumps");
-    VEC_EACH(const TimedJump, jump, cycles->jumps) {
-        begin_at(json, cycles->program, jump->item);
+    JSON_EACH(json, "jumps", const TimedJump, jump, cycles->jumps) {
+        put_place(json, cycles->program, jump->item);
         cycles_json_jump(json, jump);
         put_estimate(json, jump->estimate);
         place_json(json, "target", cycles->program, jump->target);
-        put_path(json, "arrival", cycles->program, jump->arrival.at, jump->arrival.count);
-        json_end_object(json);
+        put_path(json, "arrival", cycles->program, jump->arrival);
     }
-    json_end_array(json);
 }
 
 static void put_blits(const Cycles *cycles, Json *json)
@@ -159,7 +136,8 @@ static void put_blits(const Cycles *cycles, Json *json)
     for (uint32_t i = 0; i < cycles->program->items.count; i++) {
         if (!cycles->items[i].blit)
             continue;
-        begin_at(json, cycles->program, i);
+        json_begin_object(json, NULL);
+        put_place(json, cycles->program, i);
         json_integer(json, "cycles", (int64_t)cycles->items[i].blit);
         json_end_object(json);
     }
@@ -190,9 +168,8 @@ static void put_summary(const LintReport *report, Json *json)
     json_integer(json, "transfer", cycles->bus.transfer);
     json_end_object(json);
 
-    json_begin_array(json, "worst");
-    VEC_EACH(const Hotspot, spot, report->hotspots) {
-        begin_at(json, cycles->program, spot->item);
+    JSON_EACH(json, "worst", const Hotspot, spot, report->hotspots) {
+        put_place(json, cycles->program, spot->item);
         if (spot->loop != NO_INDEX)
             json_integer(json, "loop", spot->loop);
         else
@@ -203,9 +180,7 @@ static void put_summary(const LintReport *report, Json *json)
             json_integer(json, "measured", (int64_t)spot->rank);
         json_decimal(json, "stalls", spot->stalls);
         json_string(json, "cause", stall_name(spot->cause));
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 /* `finding` is NULL for one of the assembler's. */

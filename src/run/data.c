@@ -3,18 +3,11 @@
 
 #include "isa/devices.h"
 #include "profile/json.h"
+#include "term/data.h"
 
 static const char *const endings[] = {
     [SIM_STOPPED] = "stopped", [SIM_PAUSED] = "single-step",   [SIM_REACHED_END] = "reached",
     [SIM_LEFT] = "left",       [SIM_ENDLESS] = "endless-poll", [SIM_OUT_OF_CYCLES] = "cycle-limit"};
-
-static void put_line(Json *json, const Program *program, uint32_t item)
-{
-    if (item == NO_INDEX)
-        return;
-    json_string(json, "file", program->items.at[item].where.file);
-    json_integer(json, "line", program->items.at[item].where.line);
-}
 
 void run_write_step(const RunRecord *run, const SimStep *step)
 {
@@ -22,7 +15,7 @@ void run_write_step(const RunRecord *run, const SimStep *step)
     json_begin_object(json, NULL);
     json_integer(json, "address", step->does.address);
     json_integer(json, "cycle", (int64_t)step->cycle);
-    put_line(json, run->spelled, step->item);
+    line_json(json, run->spelled, step->item);
     stalls_json(json, run->spelled, step->issue.stalls, step->issue.count);
     json_end_object(json);
 }
@@ -30,37 +23,29 @@ void run_write_step(const RunRecord *run, const SimStep *step)
 static void put_device_writes(const RunRecord *run)
 {
     Json *json = run->json;
-    json_begin_array(json, "device_writes");
-    VEC_EACH(const DeviceWrite, write, run->device_writes) {
-        json_begin_object(json, NULL);
+    JSON_EACH(json, "device_writes", const DeviceWrite, write, run->device_writes) {
         json_integer(json, "cycle", (int64_t)write->cycle);
         json_integer(json, "address", write->access.address);
         json_integer(json, "value", write->access.value);
         json_integer(json, "bytes", write->access.width);
         json_string(json, "name", device_name(write->access.address));
-        put_line(json, run->spelled, write->item);
-        json_end_object(json);
+        line_json(json, run->spelled, write->item);
     }
-    json_end_array(json);
 }
 
 static void put_dumps(const RunRecord *run)
 {
     Json *json = run->json;
-    json_begin_array(json, "memory");
-    VEC_EACH(const MemoryRange, range, run->dumps) {
+    JSON_EACH(json, "memory", const MemoryRange, range, run->dumps) {
         char *hex = arena_alloc(run->arena, 2 * (size_t)range->size + 1);
         for (uint32_t i = 0; i < range->size; i++) {
             uint8_t byte;
             machine_read(run->machine, range->address + i, &byte, 1);
             snprintf(hex + 2 * (size_t)i, 3, "%02x", byte);
         }
-        json_begin_object(json, NULL);
         json_integer(json, "address", range->address);
         json_string(json, "hex", hex);
-        json_end_object(json);
     }
-    json_end_array(json);
 }
 
 static void put_findings(const RunRecord *run, const char *key, FindingKind kind)
@@ -73,7 +58,7 @@ static void put_findings(const RunRecord *run, const char *key, FindingKind kind
         json_begin_object(json, NULL);
         json_string(json, "id", hazard_catalogue[finding->id].name);
         json_integer(json, "cycle", (int64_t)finding->cycle);
-        put_line(json, run->spelled, finding->item);
+        line_json(json, run->spelled, finding->item);
         json_string(json, "message", finding->message);
         json_end_object(json);
     }
@@ -103,7 +88,7 @@ static void put_watches(const RunRecord *run)
             json_begin_object(json, NULL);
             json_integer(json, "address", watched->range.address);
             json_string(json, "kind", kinds[writer->kind]);
-            put_line(json, run->spelled, writer->item);
+            line_json(json, run->spelled, writer->item);
             json_integer(json, "times", (int64_t)writer->count);
             json_integer(json, "cycle", (int64_t)writer->first_cycle);
             json_integer(json, "value", writer->first_value);
@@ -118,7 +103,7 @@ static void put_side(Json *json, const char *key, const Compared *compared, Vers
 {
     const DifferenceSide *side = &compared->result.sides[version];
     json_begin_object(json, key);
-    put_line(json, compared->programs[version], side->item);
+    line_json(json, compared->programs[version], side->item);
     if (side->width) {
         json_integer(json, "address", side->address);
         json_integer(json, "bytes", side->width);

@@ -3,6 +3,7 @@
 #define JAGAS_RUN_RUN_H
 
 #include "base/diag.h"
+#include "base/json.h"
 #include "profile/profile.h"
 #include "sim/compare.h"
 #include "term/words.h"

@@ -54,7 +54,8 @@ uint32_t locate_address(const Locator *locator, uint32_t address)
     return item == NO_INDEX ? locate_from(locator, 0, address) : item;
 }
 
-static bool is_match(const Program *program, uint32_t index, uint32_t address, const RiscInsn *insn)
+static inline bool is_match(const Program *program, uint32_t index, uint32_t address,
+                            const RiscInsn *insn)
 {
     const Item *item = index == NO_INDEX ? NULL : &program->items.at[index];
     return item && item->kind == ITEM_INSN && item->address == address &&

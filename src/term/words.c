@@ -114,32 +114,3 @@ const char *text_stall(Arena *arena, const Program *program, const Stall *stall,
                         register_name_at(arena, program, item, stall->culprit, stall->reg),
                         mnemonic, place);
 }
-
-void place_json(Json *json, const char *key, const Program *program, uint32_t item)
-{
-    if (item == NO_INDEX)
-        return;
-    const Item *at = &program->items.at[item];
-    json_begin_object(json, key);
-    json_integer(json, "address", at->address);
-    json_string(json, "file", at->where.file);
-    json_integer(json, "line", at->where.line);
-    json_end_object(json);
-}
-
-void stalls_json(Json *json, const Program *program, const Stall *stalls, unsigned count)
-{
-    json_begin_array(json, "stalls");
-    for (const Stall *stall = stalls; count--; stall++) {
-        json_begin_object(json, NULL);
-        json_string(json, "cause", stall_name((StallCause)stall->cause));
-        json_integer(json, "cycles", stall->cycles);
-        if (stall->reg != NO_REGISTER)
-            json_integer(json, "register", stall->reg);
-        if (stall->leftover)
-            json_bool(json, "left_in_decode", true);
-        place_json(json, "culprit", program, stall->culprit);
-        json_end_object(json);
-    }
-    json_end_array(json);
-}

@@ -2,7 +2,6 @@
 #ifndef JAGAS_TERM_WORDS_H
 #define JAGAS_TERM_WORDS_H
 
-#include "base/json.h"
 #include "program/program.h"
 #include "term/text.h"
 #include "timing/stalls.h"
@@ -25,10 +24,5 @@ const char *text_context(Arena *arena, const Location *where, const Location *la
 
 /* A stall in a few words: "divide: x from div, line 12". Its culprit is an item. */
 const char *text_stall(Arena *arena, const Program *program, const Stall *stall, uint32_t item);
-
-/* The same as data: the member "stalls" of an instruction. */
-void stalls_json(Json *json, const Program *program, const Stall *stalls, unsigned count);
-/* A member with an item's address, file and line; nothing for NO_INDEX. */
-void place_json(Json *json, const char *key, const Program *program, uint32_t item);
 
 #endif

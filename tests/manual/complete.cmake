@@ -73,7 +73,7 @@ require("option" "${options}" "{\"${name}\" OPTION" max-size "${command}" -)
 require("row in rules/diagnostics.def for" "${code}"
         "(report_(error|fatal|warning|note)|diag_report)\\([^@\"]*\"${name}\"," undefined-symbol
         "${explained}" "")
-require("JSON field" "${reports}" "json_[a-z_]+\\([^@\",]*, \"${name}\"" registers "${json}" "")
+require("JSON field" "${reports}" "(json_[a-z_]+|JSON_EACH)\\([^@\",]*, \"${name}\"" registers "${json}" "")
 require("hint" "${code}" "{\"${name}\", TAKES_" noalias "${hints}" "")
 require("stall cause" "${tables}" "\nSTALL\\([A-Z0-9_]+, \"${name}\"" write-port "${stalls}" "")
 require("hazard" "${tables}" "\nhazard +${name}" waw-pending "${findings}" "")
