@@ -1,7 +1,7 @@
 /* Records a run: the profile, the writes to devices and to watched memory. */
 #include "run/run.h"
 
-static bool overlaps(MemoryRange range, const MachineAccess *access)
+static inline bool overlaps(MemoryRange range, const MachineAccess *access)
 {
     uint32_t first = access_start(access);
     return first < range.address + range.size && range.address < first + access_width(access);
