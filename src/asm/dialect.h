@@ -40,7 +40,7 @@ typedef struct Directive {
 } Directive;
 
 /* The columns of the tables in rules/. */
-#define DIRECTIVE_ROW(name, kind, takes, function, argument, flags)                                \
+#define DIRECTIVE(name, kind, takes, function, argument, flags)                                    \
     {name, STMT_##kind, flags, TOKEN_TAKES_##takes, argument, function},
 
 typedef struct Dialect {

@@ -33,15 +33,17 @@ void keywords_enter(Assembler *as, bool dotted)
     Names *names = &as->names;
     for (unsigned i = 0; i < dialect->directive_count; i++) {
         const Directive *directive = &dialect->directives[i];
-        char word[sizeof directive->name + 1] = ".";
-        memcpy(word + 1, directive->name, sizeof directive->name);
+        char spelled[sizeof directive->name + 1] = ".";
+        memcpy(spelled + 1, directive->name, sizeof directive->name);
         if (dotted)
-            enter_directive(names, word, directive, i + 1);
+            enter_directive(names, spelled, directive, i + 1);
         if (!(directive->flags & NEEDS_DOT))
-            enter_directive(names, word + 1, directive, i + 1);
+            enter_directive(names, spelled + 1, directive, i + 1);
     }
-    for (const Condition *word = dialect->style.conditions; *word->name; word++)
-        keywords_add(names, word->name)->condition = word->code + 1;
+    const char *word;
+    for (unsigned code = 0; code < 32; code++)
+        for (unsigned i = 0; (word = risc_condition_name(dialect->style.conditions, code, i)); i++)
+            keywords_add(names, word)->condition = (uint8_t)(code + 1);
     /* Backwards, so that a mnemonic with several rows keeps its first. */
     for (unsigned op = RISC_OP_COUNT; op--;)
         keywords_add(names, risc_table[op].mnemonic)->risc = (uint8_t)(op + 1);

@@ -92,19 +92,24 @@ bool risc_condition_never(unsigned condition)
     return (condition & 3) == 3 || (condition & 12) == 12;
 }
 
-const char *risc_condition_name(unsigned condition)
+const char *risc_condition_name(ConditionNames column, unsigned condition, unsigned nth)
 {
-#define CONDITION(name, code)                                                                      \
-    if (condition == (code))                                                                       \
-        return name;
+    static const char names[][32][10][6] = {
+#define LIST(...)                                                                                  \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+#define CONDITION(code, rmac, gasm, lyxass)                                                        \
+    [CONDITIONS_RMAC][code] = LIST rmac, [CONDITIONS_GASM][code] = LIST gasm,                      \
+    [CONDITIONS_LYXASS][code] = LIST lyxass,
 #include "conditions.def"
-#undef CONDITION
-    return NULL;
+    };
+    return *names[column][condition][nth] ? names[column][condition][nth] : NULL;
 }
 
 static void format_jump(RiscInsn insn, uint32_t address, char *text, size_t size)
 {
-    const char *name = risc_condition_name(insn.dst);
+    const char *name = risc_condition_name(CONDITIONS_RMAC, insn.dst, 0);
     size_t used = (size_t)(name ? snprintf(text, size, " %s,", name)
                                 : snprintf(text, size, " %d,", insn.dst));
     if (insn.op == RISC_JUMP)

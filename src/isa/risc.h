@@ -159,8 +159,10 @@ unsigned risc_flags_read(RiscInsn insn);
 bool risc_condition_holds(unsigned condition, unsigned flags);
 /* Whether no value of the flags meets it. */
 bool risc_condition_never(unsigned condition);
-/* The built-in name, or NULL. */
-const char *risc_condition_name(unsigned condition);
+
+typedef enum { CONDITIONS_RMAC, CONDITIONS_GASM, CONDITIONS_LYXASS } ConditionNames;
+/* A condition's first name in a column of rules/conditions.def, or its nth after that; or NULL. */
+const char *risc_condition_name(ConditionNames column, unsigned condition, unsigned nth);
 
 enum { RISC_TEXT_SIZE = 40 };
 /* Writes it in rmac's syntax, with a space after the mnemonic; `address` places a jr's target. */

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/location.h"
+#include "isa/risc.h"
 
 /* Part of a statement's text. A part that is absent has no length. */
 typedef struct TextSpan {
@@ -102,28 +103,20 @@ typedef struct Stmt {
 /* The arguments of "%.*s". */
 #define STMT_TEXT(stmt, span) (int)(stmt)->span.length, (stmt)->where.text + (stmt)->span.start
 
-typedef struct Condition {
-    char name[7];
-    uint8_t code;
-} Condition;
-
 /* What a writer of source must know of a dialect. */
 typedef struct Style {
-    const Condition *conditions; /* up to one without a name */
-    const char *local_prefix;    /* makes a label local; "" where none does */
-    const char *here;            /* the current address, or NULL */
-    unsigned index_scale;        /* (r14+n) is written as so many times the number of longs */
-    bool pads_slot_movei;        /* a movei after a jump gets a nop before it */
+    ConditionNames conditions;
+    const char *local_prefix; /* makes a label local; "" where none does */
+    const char *here;         /* the current address, or NULL */
+    unsigned index_scale;     /* (r14+n) is written as so many times the number of longs */
+    bool pads_slot_movei;     /* a movei after a jump gets a nop before it */
     bool has_assert;
 } Style;
 
 /* The word for a jump condition, or NULL. */
 static inline const char *style_condition_name(const Style *style, unsigned code)
 {
-    const Condition *word = style->conditions;
-    while (*word->name && word->code != code)
-        word++;
-    return *word->name ? word->name : NULL;
+    return risc_condition_name(style->conditions, code, 0);
 }
 
 /* What only --emit-source and the language server need. */

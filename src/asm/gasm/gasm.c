@@ -12,20 +12,7 @@
 #include "asm/symbols.h"
 
 static const Directive directives[] = {
-#define DIRECTIVE DIRECTIVE_ROW
-#define CONDITION(name, code)
 #include "gasm.def"
-#undef DIRECTIVE
-#undef CONDITION
-};
-
-static const Condition conditions[] = {
-#define DIRECTIVE(...)
-#define CONDITION(name, code) {name, code},
-#include "gasm.def"
-#undef DIRECTIVE
-#undef CONDITION
-    {"", 0},
 };
 
 static void begin(Assembler *as)
@@ -269,7 +256,7 @@ static bool wants_nop(Assembler *as, RiscInsn insn)
 
 const Dialect dialect_gasm = {
     .name = "gasm",
-    .style = {.conditions = conditions, .local_prefix = "", .index_scale = 1},
+    .style = {.conditions = CONDITIONS_GASM, .local_prefix = "", .index_scale = 1},
     .directives = directives,
     .directive_count = COUNT_OF(directives),
     .end_padding = 1,

@@ -14,20 +14,7 @@
 enum { FIRST_POOL_TOP = 29 };
 
 static const Directive directives[] = {
-#define DIRECTIVE DIRECTIVE_ROW
-#define CONDITION(name, code)
 #include "lyxass.def"
-#undef DIRECTIVE
-#undef CONDITION
-};
-
-static const Condition conditions[] = {
-#define DIRECTIVE(...)
-#define CONDITION(name, code) {name, code},
-#include "lyxass.def"
-#undef DIRECTIVE
-#undef CONDITION
-    {"", 0},
 };
 
 static void begin(Assembler *as)
@@ -212,7 +199,7 @@ static bool wants_nop(Assembler *as, RiscInsn insn)
 const Dialect dialect_lyxass = {
     .name = "lyxass",
     .path_variable = "BJL_ROOT",
-    .style = {.conditions = conditions, .local_prefix = ".", .here = "*", .index_scale = 4},
+    .style = {.conditions = CONDITIONS_LYXASS, .local_prefix = ".", .here = "*", .index_scale = 4},
     .directives = directives,
     .directive_count = COUNT_OF(directives),
     .end_padding = 1,

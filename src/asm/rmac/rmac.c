@@ -12,16 +12,7 @@
 #include "asm/symbols.h"
 
 static const Directive directives[] = {
-#define DIRECTIVE DIRECTIVE_ROW
 #include "rmac.def"
-#undef DIRECTIVE
-};
-
-static const Condition conditions[] = {
-#define CONDITION(name, code) {name, code},
-#include "conditions.def"
-#undef CONDITION
-    {"", 0},
 };
 
 static void begin(Assembler *as)
@@ -183,7 +174,7 @@ static bool wants_nop(Assembler *as, RiscInsn insn)
 const Dialect dialect_rmac = {
     .name = "rmac",
     .path_variable = "RMACPATH",
-    .style = {.conditions = conditions,
+    .style = {.conditions = CONDITIONS_RMAC,
               .local_prefix = ".",
               .here = "*",
               .index_scale = 1,
