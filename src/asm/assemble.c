@@ -19,7 +19,6 @@
 #include "asm/report.h"
 #include "asm/section.h"
 #include "asm/statement.h"
-#include "asm/suggest.h"
 #include "asm/symbols.h"
 
 enum { MAX_PASSES = 4 };
@@ -101,6 +100,7 @@ static void run_argument(Assembler *as, const AsmArgument *argument)
     default:
         as->dialect->apply(as, argument);
     }
+    as->given[argument->kind] = text;
 }
 
 /* Returns whether every guess was right; on the last pass a wrong one is an error. */
@@ -188,7 +188,7 @@ const Assembly *assemble(Arena *arena, const AsmOptions *options, Files *files,
     AsmJob job = {.arena = arena, .options = own, .files = files};
     const Assembly *assembly = run_job(&job);
     if (assembly->failed && options->suggests_dialect)
-        suggest_dialect(arena, assembly, &job.diagnostics);
+        dialect_suggest(arena, assembly, &job.diagnostics);
     VEC_EACH(const Diagnostic, diagnostic, job.diagnostics.list)
         diag_add(diagnostics, diagnostic);
     return assembly;

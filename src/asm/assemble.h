@@ -25,6 +25,7 @@ typedef enum {
     ARGUMENT_PRINT_EQUATES,     /* lyxass's -r */
     ARGUMENT_SWAPPED_LONGS,     /* GASM without -S */
     ARGUMENT_BOUNDS,            /* the NAME of the symbols NAME_S and NAME_E of a GASM object */
+    ARGUMENT_KINDS,
 } AsmArgumentKind;
 
 typedef struct AsmArgument {

@@ -52,7 +52,6 @@ typedef struct Includes {
     Files *files;
     VEC(const char *) folders;
     VEC(struct FoundFile) found;
-    bool has_option;
 } Includes;
 
 /* Which lines run: control.c. */
@@ -124,7 +123,6 @@ typedef struct Fixups {
 typedef struct DelaySlot {
     bool after_jump; /* the last RISC instruction was a jump */
     uint32_t offset; /* then: of its delay slot in the section, or NO_INDEX once that is left */
-    bool unfilled;   /* -n */
 } DelaySlot;
 
 /* objproc.c */
@@ -154,7 +152,8 @@ typedef struct Assembler {
     Arena *arena;   /* released when the pass ends */
     Arena *lasting; /* holds the results */
     const AsmOptions *options;
-    const Plan *plan; /* or NULL */
+    const char *given[ARGUMENT_KINDS]; /* the text of the last such argument so far, or NULL */
+    const Plan *plan;                  /* or NULL */
     Assembly *result;
     bool stopped; /* by an error that leaves no sense in going on */
 

@@ -150,19 +150,16 @@ bool control_else(Assembler *as)
     return true;
 }
 
-static bool close_conditional(Assembler *as, bool is_switch)
+/* Its argument is whether it closes a switch. */
+bool control_endif(Assembler *as)
 {
+    bool is_switch = as->line.directive->argument;
     if (as->control.conditionals.count <= reader_top(&as->reader)->conditionals ||
         innermost(as)->is_switch != is_switch)
         return refuse_unmatched(as, is_switch ? "has no switch" : "has no .if");
     as->control.skipping = innermost(as)->outer_skipping;
     as->control.conditionals.count--;
     return true;
-}
-
-bool control_endif(Assembler *as)
-{
-    return close_conditional(as, false);
 }
 
 bool control_iif(Assembler *as)
@@ -199,11 +196,6 @@ bool control_case(Assembler *as)
     choice->has_matched |= matches;
     as->control.skipping = !matches;
     return true;
-}
-
-bool control_ends(Assembler *as)
-{
-    return close_conditional(as, true);
 }
 
 void control_report_escape(Assembler *as)
@@ -269,9 +261,11 @@ static void take_parameters(Assembler *as, Macro *macro)
     }
 }
 
-/* The body is read even after an error, so that its lines cause no more. */
-bool control_define_macro(Assembler *as, Severity if_defined)
+/* Its argument is whether a second definition, which has no effect, is an error. The body is read
+ * even after an error, so that its lines cause no more. */
+bool control_macro(Assembler *as)
 {
+    Severity if_defined = as->line.directive->argument ? SEVERITY_ERROR : SEVERITY_WARNING;
     Macro *macro = ARENA_NEW(as->arena, Macro, 1);
     const Token *token = operand_any_name(as, operand_at(as, 0), "the name of the macro");
     Name *name = token ? token->name : NULL;
@@ -284,11 +278,6 @@ bool control_define_macro(Assembler *as, Severity if_defined)
         take_parameters(as, macro);
     }
     return capture(as, &macro->body);
-}
-
-bool control_macro(Assembler *as)
-{
-    return control_define_macro(as, SEVERITY_ERROR);
 }
 
 bool control_undefmac(Assembler *as)

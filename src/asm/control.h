@@ -11,8 +11,6 @@ void control_end_frame(Assembler *as);
 
 /* Whether the cases of the innermost conditional, which must exist, are to be tested. */
 bool control_reaches_case(const Assembler *as);
-/* Runs a macro directive. A second definition is reported so, and has no effect. */
-bool control_define_macro(Assembler *as, Severity if_defined);
 /* Reports the innermost frame's bad_escape. */
 void control_report_escape(Assembler *as);
 

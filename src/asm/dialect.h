@@ -12,6 +12,7 @@
 
 struct AsmArgument;
 struct Assembler;
+struct Assembly;
 struct Frame;
 struct MacroCall;
 struct Name;
@@ -60,7 +61,7 @@ typedef struct Dialect {
     /* Before and after the sources. The second may be NULL. */
     void (*open)(struct Assembler *as);
     void (*close)(struct Assembler *as);
-    /* Deals with an option that is no source, definition or folder. */
+    /* Acts on an option that is no source, definition or folder, if as->given is not enough. */
     void (*apply)(struct Assembler *as, const struct AsmArgument *argument);
     /* Substitutes arguments into the frame's current line, or finds its block comments. */
     void (*prepare_line)(struct Assembler *as, struct Frame *frame);
@@ -74,7 +75,7 @@ typedef struct Dialect {
     /* The number of the register that a name means here, or -1. It may replace token->name. */
     int (*find_register)(struct Assembler *as, struct Token *token);
     bool (*is_local)(const struct Name *name);
-    /* Whether a nop goes before an instruction that is a jump or follows one. */
+    /* Whether a nop goes before an instruction that is a jump or follows one. It may be NULL. */
     bool (*wants_nop)(struct Assembler *as, RiscInsn insn);
 } Dialect;
 
@@ -82,5 +83,8 @@ extern const Dialect dialect_rmac, dialect_lyxass, dialect_gasm;
 
 /* NULL unless it is the name of a dialect, in any letter case. */
 const Dialect *dialect_find(const char *name);
+/* If the sources of a failed assembly are sound under another option, replaces its diagnostics by
+ * one error that names that option. */
+void dialect_suggest(Arena *arena, const struct Assembly *failed, Diagnostics *diagnostics);
 
 #endif

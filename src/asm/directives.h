@@ -8,7 +8,7 @@
 typedef bool DirectiveFunction(Assembler *as);
 
 DirectiveFunction control_if, control_else, control_endif, control_iif;
-DirectiveFunction control_switch, control_case, control_ends;
+DirectiveFunction control_switch, control_case;
 DirectiveFunction control_macro, control_call, control_exitm, control_goto, control_undefmac;
 DirectiveFunction control_rept, control_endr, control_include, control_end;
 
@@ -26,12 +26,12 @@ DirectiveFunction declare_register, declare_register_list;
 DirectiveFunction declare_global, declare_common, declare_equrundef, declare_ccundef;
 DirectiveFunction declare_members; /* its argument is whether they are those of a structure */
 
-DirectiveFunction message_assert, message_error, message_warn, message_print;
+DirectiveFunction message_assert, message_complain, message_print;
 DirectiveFunction message_nothing, message_other_target;
 
 DirectiveFunction m68k_opt_directive;
 DirectiveFunction listing_level; /* its argument is added to it */
-DirectiveFunction listing_title, listing_subtitle, listing_eject;
+DirectiveFunction listing_heading, listing_eject;
 
 /* For the dialects' own directives. */
 

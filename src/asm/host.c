@@ -84,7 +84,7 @@ void host_record(Assembler *as, const M68kInsn *insn)
                          .labelled = recorder->labelled,
                          .offset = asm_offset(as),
                          .target = NO_INDEX,
-                         .where = report_location(as, token_column(as->stmt.operation))};
+                         .where = report_location(as, asm_column(as))};
     bool is_sole = insn->operands[1].mode == EA_NONE;
     for (int i = 0; i < 2; i++) {
         const M68kOperand *operand = &insn->operands[is_sole ? !i : i];

@@ -25,9 +25,8 @@ void includes_add_default(Assembler *as, const char *folders)
 
 bool includes_add_option(Assembler *as, const char *folders)
 {
-    if (!as->includes.has_option)
+    if (!as->given[ARGUMENT_INCLUDE])
         as->includes.folders.count = as->includes.found.count = 0;
-    as->includes.has_option = true;
     uint32_t first = as->includes.folders.count;
     includes_add_default(as, folders);
     for (uint32_t i = first; i < as->includes.folders.count; i++)

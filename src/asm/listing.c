@@ -165,24 +165,17 @@ bool listing_eject(Assembler *as)
     return true;
 }
 
-static bool add_heading(Assembler *as, RowKind kind, bool ejects)
+/* Its argument is whether it is a subtitle, where a minus before the text keeps the page. */
+bool listing_heading(Assembler *as)
 {
+    RowKind kind = as->line.directive->argument ? ROW_SUBTITLE : ROW_TITLE;
+    bool ejects = kind == ROW_TITLE || operand_at(as, 0)->first->kind != '-';
     const char *text = operand_string(as, operand_at(as, 0)->first + !ejects);
     if (text && as->listing)
         add_row(as, (ListingRow){.kind = (uint8_t)kind,
                                  .text = text,
                                  .ejects = ejects && as->listing->level > 0});
     return text != NULL;
-}
-
-bool listing_title(Assembler *as)
-{
-    return add_heading(as, ROW_TITLE, true);
-}
-
-bool listing_subtitle(Assembler *as)
-{
-    return add_heading(as, ROW_SUBTITLE, operand_at(as, 0)->first->kind != '-');
 }
 
 static uint32_t page_length(const Assembler *as)

@@ -189,7 +189,7 @@ bool m68k_statement(Assembler *as)
     if (!insn.row)
         return m68k_refuse(as, &insn);
     if (insn.row->places[1] == PLACE_LOOP && strcmp(insn.row->mnemonic, "dbhs") == 0)
-        report_rmac_differs(as, token_column(as->stmt.operation), "assembles dbhs as dbhi");
+        report_rmac_differs(as, asm_column(as), "assembles dbhs as dbhi");
     if (as->recorder)
         host_record(as, &insn);
     if (as->switches)

@@ -66,8 +66,7 @@ bool m68k_opt_directive(Assembler *as)
 static void note(Assembler *as, unsigned number, const char *result)
 {
     if (as->options->note_optimizations)
-        report_note(as, token_column(as->stmt.operation), "optimized", "+o%u makes this %s", number,
-                    result);
+        report_note(as, asm_column(as), "optimized", "+o%u makes this %s", number, result);
 }
 
 static void become(Assembler *as, M68kInsn *insn, unsigned number, const char *mnemonic, char size)
@@ -103,7 +102,7 @@ static void optimize_address_arithmetic(Assembler *as, M68kInsn *insn)
                      is_between(source, INT16_MIN, INT16_MAX) && !is_between(source, 0, 8);
     bool overflows = !adds && is_between(source, INT16_MIN, INT16_MIN);
     if ((quick && !adds) || (displaces && (compares || overflows)))
-        report_rmac_differs(as, token_column(as->stmt.operation),
+        report_rmac_differs(as, asm_column(as),
                             quick ? "turns this into addq under +o8"
                                   : "turns this into lea under +o9");
     if (compares || overflows)
@@ -158,7 +157,7 @@ void m68k_optimize(Assembler *as, M68kInsn *insn)
             shorten_branch(as, insn);
         else if (as->switches >> SWITCH_FROM_ALL && (insn->size == 's' || insn->size == 'b') &&
                  value->state == VALUE_PENDING && !(row->opcode & 0x100))
-            report_rmac_differs(as, token_column(as->stmt.operation),
+            report_rmac_differs(as, asm_column(as),
                                 "changes the condition of this forward short branch under +oall");
     } else if (row->sizing == SIZING_AT12) {
         if (m68k_switch_on(as, SWITCH_MOVEQ) && insn->size == 'l' && first->mode == EA_IMMEDIATE &&

@@ -19,22 +19,16 @@ bool message_assert(Assembler *as)
     return true;
 }
 
-static const char *message_text(Assembler *as, const char *otherwise)
+/* Its argument is whether it is an error. */
+bool message_complain(Assembler *as)
 {
     const Token *first = operand_at(as, 0)->first;
-    return first->kind == TOKEN_STRING ? operand_string(as, first) : otherwise;
-}
-
-bool message_error(Assembler *as)
-{
-    return report_error(as, token_column(as->stmt.operation), "user-error", "%s",
-                        message_text(as, "the source asks for an error here"));
-}
-
-bool message_warn(Assembler *as)
-{
-    report_warning(as, token_column(as->stmt.operation), "user-warning", "%s",
-                   message_text(as, "the source asks for a warning here"));
+    const char *text = first->kind == TOKEN_STRING ? operand_string(as, first) : NULL;
+    if (as->line.directive->argument)
+        return report_error(as, asm_column(as), "user-error", "%s",
+                            text ? text : "the source asks for an error here");
+    report_warning(as, asm_column(as), "user-warning", "%s",
+                   text ? text : "the source asks for a warning here");
     return true;
 }
 
@@ -75,13 +69,13 @@ bool message_print(Assembler *as)
     bool sound = true;
     for (uint32_t i = 0; sound && i < as->stmt.operands.count; i++) {
         const Operand *operand = operand_at(as, i);
-        if (operand->first->kind == TOKEN_QUOTE) {
-            token_decode_string(as->lasting, &as->reports.printed, as->parser.line, operand->first);
-        } else if (operand->kind == OPERAND_TEXT) {
-            sound = take_print_flag(as, operand->first, &format);
-        } else {
+        if (operand->kind != OPERAND_TEXT) {
             sound = print_value(as, operand, format);
             format = (PrintFormat){0};
+        } else if (operand->first[-1].kind == '/') {
+            sound = take_print_flag(as, operand->first, &format);
+        } else {
+            token_decode_string(as->lasting, &as->reports.printed, as->parser.line, operand->first);
         }
     }
     VEC_PUSH(as->lasting, as->reports.printed, '\n');
@@ -96,7 +90,7 @@ bool message_nothing(Assembler *as)
 
 bool message_other_target(Assembler *as)
 {
-    return report_fatal(as, token_column(as->stmt.operation), "unsupported-target",
+    return report_fatal(as, asm_column(as), "unsupported-target",
                         "jagas assembles for the Jaguar only, not for the %s",
                         as->stmt.operation->name->text + 1);
 }

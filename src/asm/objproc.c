@@ -151,7 +151,7 @@ static bool align_bitmap(Assembler *as, uint32_t size, bool follows_bitmap)
     if (!misplaced)
         return true;
     if (misplaced % PHRASE)
-        return report_error(as, token_column(as->stmt.operation), "out-of-range",
+        return report_error(as, asm_column(as), "out-of-range",
                             "an object must lie on a phrase; put .phrase before it");
     uint64_t link = link_bits(counter(as) + size - misplaced);
     for (; misplaced < size; misplaced += PHRASE)

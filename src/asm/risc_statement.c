@@ -224,7 +224,8 @@ static void fill_late_registers(Assembler *as, const Parsed *parsed, uint32_t of
 static bool emit_as_written(Assembler *as, const Parsed *parsed, const Formula *formula)
 {
     RiscInsn insn = parsed->insn;
-    if ((as->slot.after_jump || risc_is_jump(insn)) && as->dialect->wants_nop(as, insn)) {
+    if ((as->slot.after_jump || risc_is_jump(insn)) && as->dialect->wants_nop &&
+        as->dialect->wants_nop(as, insn)) {
         RiscInsn nop = {.op = RISC_NOP};
         record_insn(as, nop, true);
         debug_note_line(as);
@@ -330,13 +331,7 @@ void risc_find_registers(Assembler *as)
     int skipped = risc_begins_with_value(operation->name) ? ',' : form == FORM_JUMP ? '(' : 0;
     while (skipped && token->kind != skipped && token->kind != TOKEN_END)
         token++;
-    for (; token->kind != TOKEN_END; token++) {
-        int number = token->kind == TOKEN_NAME && is_in_register_place(token, operation)
-                         ? as->dialect->find_register(as, token)
-                         : -1;
-        if (number >= 0) {
-            token->kind = TOKEN_REGISTER;
-            token->detail = (uint8_t)number;
-        }
-    }
+    for (; token->kind != TOKEN_END; token++)
+        if (token->kind == TOKEN_NAME && is_in_register_place(token, operation))
+            token_make_register(token, as->dialect->find_register(as, token));
 }

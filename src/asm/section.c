@@ -165,7 +165,7 @@ bool layout_offset(Assembler *as)
     if (as->stmt.operands.count && !operand_constant(as, operand_at(as, 0), &start))
         return false;
     if (as->layout.has_origin)
-        report_rmac_differs(as, token_column(as->stmt.operation),
+        report_rmac_differs(as, asm_column(as),
                             "gives all these labels one value while an .org is active");
     enter_section(as, SECTION_NONE);
     as->layout.sections[SECTION_NONE].object.size = (uint32_t)start;
@@ -220,7 +220,7 @@ void section_set_origin(Assembler *as, uint32_t address)
 bool layout_org(Assembler *as)
 {
     if (as->layout.mode == MODE_68000 && as->options->format != FORMAT_RAW)
-        return report_error(as, token_column(as->stmt.operation), "wrong-section",
+        return report_error(as, asm_column(as), "wrong-section",
                             "68000 code takes an .org only in raw output (-fr)");
     uint64_t number;
     if (!operand_constant(as, operand_at(as, 0), &number))

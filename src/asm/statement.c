@@ -45,6 +45,8 @@ static inline const Directive *find_operation(Assembler *as)
     static const Directive call = {"", STMT_CALL, 0, TOKEN_TAKES_TEXT, .run = control_call};
     static const Directive unknown = {"", STMT_OTHER, 0, TOKEN_TAKES_TEXT, .run = refuse_operation};
     const Directive *directive = as->dialect->find_head(as);
+    if (directive && directive->flags & SIZED)
+        as->stmt.size = (char)directive->argument;
     if (directive || !as->stmt.operation)
         return directive ? directive : &statement_none;
     const Name *name = as->stmt.operation->name;
@@ -128,7 +130,7 @@ static void report_ignored(Assembler *as)
 static bool is_allowed_here(Assembler *as, const Directive *directive)
 {
     if (directive->flags & NOT_RISC && asm_in_risc(as))
-        return report_error(as, token_column(as->stmt.operation), "wrong-section",
+        return report_error(as, asm_column(as), "wrong-section",
                             "%s is not allowed under .gpu or .dsp; put .68000 before it",
                             as->stmt.operation->name->text);
     return !(directive->flags & STORES) || section_stores(as) || section_require_storage(as);
@@ -173,7 +175,7 @@ static void check_local_ram(Assembler *as)
 {
     if (!as->layout.ram_end || asm_address(as) <= as->layout.ram_end || !as->stmt.operation)
         return;
-    report_warning(as, token_column(as->stmt.operation), "local-ram-overflow",
+    report_warning(as, asm_column(as), "local-ram-overflow",
                    "this runs past the end of local RAM, at $%X", as->layout.ram_end);
     as->layout.ram_end = 0;
 }

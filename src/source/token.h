@@ -84,6 +84,15 @@ static inline bool token_is_colon(const Token *token)
     return token->kind == ':' || token->kind == TOKEN_DOUBLE_COLON;
 }
 
+/* Makes a name the register of that number. A negative number leaves it as it is. */
+static inline void token_make_register(Token *token, int number)
+{
+    if (number >= 0) {
+        token->kind = TOKEN_REGISTER;
+        token->detail = (uint8_t)number;
+    }
+}
+
 /* The digits at `text`, which are valid in that base, modulo 2^64. */
 uint64_t token_digits(const char *text, size_t length, unsigned base);
 /* Appends the characters that a string of `line` stands for. */

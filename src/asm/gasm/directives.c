@@ -1,7 +1,6 @@
 /* The directives that only GASM has, or that it runs in a way of its own; and its outputs. */
 #include <string.h>
 
-#include "asm/control.h"
 #include "asm/gasm/gasm.h"
 #include "asm/operands.h"
 #include "asm/report.h"
@@ -36,7 +35,7 @@ bool gasm_align(Assembler *as)
 bool gasm_long(Assembler *as)
 {
     uint32_t offset = asm_offset(as);
-    bool swaps = gasm_of(as)->swaps_longs;
+    bool swaps = as->given[ARGUMENT_SWAPPED_LONGS];
     if (swaps && as->stmt.size == 'l')
         as->stmt.size = 'i';
     bool sound = data_dc(as);
@@ -45,19 +44,6 @@ bool gasm_long(Assembler *as)
         big_endian_write(bytes, swap_words((uint32_t)big_endian_read(bytes, 4)), 4);
     }
     return sound;
-}
-
-bool gasm_macro(Assembler *as)
-{
-    return control_define_macro(as, SEVERITY_WARNING);
-}
-
-bool gasm_message(Assembler *as)
-{
-    token_decode_string(as->lasting, &as->reports.printed, as->parser.line,
-                        operand_at(as, 0)->first);
-    VEC_PUSH(as->lasting, as->reports.printed, '\n');
-    return true;
 }
 
 bool gasm_section(Assembler *as)
@@ -123,12 +109,12 @@ void gasm_close(Assembler *as)
     if (!state->has_origin && size)
         report_warning(as, 1, "no-origin", "there is no org, so the code's addresses count from 0");
     if (as->options->format != FORMAT_RAW) {
-        const char *name = state->bounds;
+        const char *name = as->given[ARGUMENT_BOUNDS];
         define_bound(as, name ? arena_printf(as->arena, "%s_S", name) : "GPUSTART", 0);
         define_bound(as, name ? arena_printf(as->arena, "%s_E", name) : "GPUEND", size);
         as->layout.sections[SECTION_TEXT].object.alignment = 4;
         section_advance(as, size % 2);
-    } else if (state->wants_header) {
+    } else if (as->given[ARGUMENT_HEADER]) {
         bytes_append_number(as->lasting, &as->result->header, state->origin, 4);
         bytes_append_number(as->lasting, &as->result->header, size, 4);
     }

@@ -30,12 +30,6 @@ static void apply(Assembler *as, const AsmArgument *argument)
 {
     if (argument->kind == ARGUMENT_PROCESSOR)
         section_set_mode(as, section_mode_named(argument->text) == MODE_DSP ? MODE_DSP : MODE_GPU);
-    else if (argument->kind == ARGUMENT_HEADER)
-        gasm_of(as)->wants_header = true;
-    else if (argument->kind == ARGUMENT_SWAPPED_LONGS)
-        gasm_of(as)->swaps_longs = true;
-    else if (argument->kind == ARGUMENT_BOUNDS)
-        gasm_of(as)->bounds = argument->text;
 }
 
 static bool is_local(const Name *name)
@@ -109,8 +103,6 @@ static const Directive *find_head(Assembler *as)
         return NULL;
     stmt->operation = token;
     const Directive *directive = equate ? equate : keywords_directive(as, token->name);
-    if (directive && directive->flags & SIZED)
-        stmt->size = (char)directive->argument;
     Name *macro =
         directive || is_operation(token) ? NULL : gasm_fold(as, &gasm_of(as)->macros, token->name);
     if (macro && macro->macro)
@@ -154,13 +146,10 @@ static Token *look_up_spaces(Assembler *as, const Directive *directive)
     Token *first = as->stmt.operation + 1, *label = as->stmt.label;
     if (directive->kind == STMT_REGISTER) {
         bool is_register = directive->run == gasm_register;
-        int number = is_register && first->kind == TOKEN_NAME ? find_register(as, first) : -1;
+        if (is_register && first->kind == TOKEN_NAME)
+            token_make_register(first, find_register(as, first));
         label->name =
             gasm_fold(as, is_register ? &state->registers : &state->conditions, label->name);
-        if (number >= 0) {
-            first->kind = TOKEN_REGISTER;
-            first->detail = (uint8_t)number;
-        }
     }
     if (directive->kind == STMT_INSTRUCTION)
         risc_find_registers(as);
@@ -247,13 +236,7 @@ static void parse(Assembler *as)
         stmt->operands.at->kind = OPERAND_IMMEDIATE;
 }
 
-/* As under -R1, for production silicon. */
-static bool wants_nop(Assembler *as, RiscInsn insn)
-{
-    (void)as, (void)insn;
-    return false;
-}
-
+/* It inserts no nops, as under -R1, for production silicon. */
 const Dialect dialect_gasm = {
     .name = "gasm",
     .style = {.conditions = CONDITIONS_GASM, .local_prefix = "", .index_scale = 1},
@@ -273,5 +256,4 @@ const Dialect dialect_gasm = {
     .take_arguments = take_arguments,
     .find_register = find_register,
     .is_local = is_local,
-    .wants_nop = wants_nop,
 };

@@ -18,8 +18,6 @@ typedef struct Gasm {
     VEC(LateEquate) late;
     bool has_origin;
     uint32_t origin; /* the first */
-    bool wants_header, swaps_longs;
-    const char *bounds; /* the text of ARGUMENT_BOUNDS, or NULL */
 } Gasm;
 
 static inline Gasm *gasm_of(const Assembler *as)
@@ -28,7 +26,7 @@ static inline Gasm *gasm_of(const Assembler *as)
 }
 
 /* directives.c */
-DirectiveFunction gasm_org, gasm_align, gasm_long, gasm_macro, gasm_message, gasm_section;
+DirectiveFunction gasm_org, gasm_align, gasm_long, gasm_section;
 DirectiveFunction gasm_register, gasm_condition;
 void gasm_close(Assembler *as);
 

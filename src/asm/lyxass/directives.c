@@ -98,11 +98,6 @@ bool lyxass_imitate(Assembler *as)
     return true;
 }
 
-bool lyxass_macro(Assembler *as)
-{
-    return control_define_macro(as, SEVERITY_WARNING);
-}
-
 static void check_phrase(Assembler *as)
 {
     if (as->stmt.size == 'q')
@@ -290,7 +285,7 @@ bool lyxass_global(Assembler *as)
             continue;
         }
         as->symbols.scope++;
-        if (lyxass_of(as)->equates)
+        if (as->given[ARGUMENT_EQUATES])
             lyxass_warn(as, token_column(name),
                         "as in lyxass, this exports nothing: put it after the definition of '%s'",
                         name->name->text);

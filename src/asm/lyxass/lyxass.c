@@ -1,6 +1,7 @@
 /* lyxass's dialect: its words, its options, and what its grammar needs looked up. */
 #include "asm/lyxass/lyxass.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 #include "asm/statement.h"
 #include "asm/symbols.h"
 
-enum { FIRST_POOL_TOP = 29 };
+enum { FIRST_POOL_TOP = 29, BUCKETS = 256, HEADER_MAGIC = 0x42533934 /* "BS94" */ };
 
 static const Directive directives[] = {
 #include "lyxass.def"
@@ -42,12 +43,6 @@ static void apply(Assembler *as, const AsmArgument *argument)
         lyxass_run_at(as, (uint32_t)strtoll(argument->text, NULL, 10));
     else if (argument->kind == ARGUMENT_NO_BLOCK_COMMENTS)
         as->scanner.block_comments = false;
-    else if (argument->kind == ARGUMENT_HEADER)
-        lyxass_of(as)->wants_header = true;
-    else if (argument->kind == ARGUMENT_PRINT_EQUATES)
-        lyxass_of(as)->prints_equates = true;
-    else if (argument->kind == ARGUMENT_EQUATES)
-        lyxass_of(as)->equates = argument->text;
 }
 
 static bool is_local(const Name *name)
@@ -83,10 +78,7 @@ static const Directive *find_head(Assembler *as)
         return NULL;
     stmt->operation = token;
     const Directive *directive = stmt->label ? keywords_equate(as, token) : NULL;
-    directive = directive ? directive : keywords_directive(as, token->name);
-    if (directive && directive->flags & SIZED)
-        stmt->size = (char)directive->argument;
-    return directive;
+    return directive ? directive : keywords_directive(as, token->name);
 }
 
 static void become_number(Token *token, int64_t number)
@@ -123,11 +115,8 @@ static void look_up_operands(Assembler *as, const Directive *directive)
             token->name = lyxass_complete_name(as, token->name);
     if (directive->kind == STMT_INSTRUCTION)
         risc_find_registers(as);
-    if (directive->takes == TOKEN_TAKES_REGISTER && first->kind == TOKEN_NAME &&
-        first->name->keyword.risc_register) {
-        first->kind = TOKEN_REGISTER;
-        first->detail = first->name->keyword.risc_register - 1;
-    }
+    if (directive->takes == TOKEN_TAKES_REGISTER && first->kind == TOKEN_NAME)
+        token_make_register(first, first->name->keyword.risc_register - 1);
     if (directive->takes == TOKEN_TAKES_NAMES || directive->takes == TOKEN_TAKES_DEFINED ||
         directive->takes == TOKEN_TAKES_UNDEFINED)
         return;
@@ -196,6 +185,49 @@ static bool wants_nop(Assembler *as, RiscInsn insn)
     return true;
 }
 
+/* lyxass lists names by this number, and those that share it in the order of mention. */
+static unsigned bucket_of(const Name *name)
+{
+    unsigned bucket = 0;
+    for (unsigned i = 0; i < name->length; i++)
+        bucket = (bucket ^ i) + (unsigned char)name->text[i];
+    return bucket % BUCKETS;
+}
+
+static void write_equates(Assembler *as, Bytes *out, bool in_hex)
+{
+    VEC(const Symbol *) buckets[BUCKETS] = {0};
+    for (const Symbol *symbol = as->symbols.first; symbol; symbol = symbol->next_mentioned)
+        if (symbol->global && symbol_has_value(symbol))
+            VEC_PUSH(as->arena, buckets[bucket_of(symbol->name)], symbol);
+    for (unsigned i = 0; i < BUCKETS; i++)
+        VEC_EACH(const Symbol *, symbol, buckets[i])
+            bytes_printf(as->lasting, out,
+                         in_hex ? "%-24s EQU $%016" PRIx64 "\n" : "%-24s EQU %" PRId64 "\n",
+                         (*symbol)->name->text, (*symbol)->value.number);
+}
+
+/* Makes what lyxass writes beside the code: its header, and the file of exported names. */
+static void finish(Assembler *as)
+{
+    const Lyxass *state = lyxass_of(as);
+    Bytes *header = &as->result->header;
+    as->result->is_void = !state->runs;
+    if (!state->runs && !as->reports.diagnostics.errors) /* even where other warnings are hidden */
+        diag_report(
+            &as->reports.diagnostics, SEVERITY_WARNING, "no-origin", NULL,
+            "there is no run, so no file is written; a source for rmac needs --dialect=rmac");
+    if (as->given[ARGUMENT_EQUATES])
+        write_equates(as, &as->result->equates, *as->given[ARGUMENT_EQUATES] == 'h');
+    if (as->given[ARGUMENT_PRINT_EQUATES])
+        write_equates(as, &as->reports.printed, true);
+    if (as->given[ARGUMENT_HEADER]) {
+        bytes_append_number(as->lasting, header, HEADER_MAGIC, 4);
+        bytes_append_number(as->lasting, header, as->layout.base, 4);
+        bytes_append_number(as->lasting, header, as->layout.sections[SECTION_TEXT].object.size, 4);
+    }
+}
+
 const Dialect dialect_lyxass = {
     .name = "lyxass",
     .path_variable = "BJL_ROOT",
@@ -207,7 +239,7 @@ const Dialect dialect_lyxass = {
     .wrong_chip = SEVERITY_WARNING,
     .scan = lyxass_scan,
     .open = begin,
-    .close = lyxass_close,
+    .close = finish,
     .apply = apply,
     .prepare_line = lyxass_prepare_line,
     .find_head = find_head,

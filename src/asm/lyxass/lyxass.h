@@ -31,11 +31,8 @@ typedef struct ForwardLine {
 typedef struct Lyxass {
     bool runs;          /* the first `run` has been met; until then nothing is stored */
     bool imitates_rmac; /* between `mac` and `lyxass` */
-    bool wants_header;
-    bool prints_equates;
-    const char *equates; /* the text of ARGUMENT_EQUATES, or NULL */
-    const char *path;    /* goes before the names of files */
-    int32_t counter;     /* `@` */
+    const char *path;   /* goes before the names of files */
+    int32_t counter;    /* `@` */
     uint8_t translation[256];
     RegisterPool pools[CHIP_COUNT];
     VEC(Name *) privates; /* the `.\names` defined since the last macro call */
@@ -52,7 +49,7 @@ static inline Lyxass *lyxass_of(const Assembler *as)
 #define lyxass_warn(as, column, ...) report_warning(as, column, "misread", __VA_ARGS__)
 
 /* directives.c */
-DirectiveFunction lyxass_mode, lyxass_run, lyxass_org, lyxass_imitate, lyxass_macro;
+DirectiveFunction lyxass_mode, lyxass_run, lyxass_org, lyxass_imitate;
 DirectiveFunction lyxass_dc, lyxass_text, lyxass_dcb, lyxass_ds, lyxass_ibytes, lyxass_trans;
 DirectiveFunction lyxass_include, lyxass_path, lyxass_equate, lyxass_global, lyxass_count;
 DirectiveFunction lyxass_echo;
@@ -79,8 +76,5 @@ void lyxass_note_private(Assembler *as, const Token *token, bool defines);
  * warns when a variable, or for NULL the counter, changes meanwhile. */
 void lyxass_watch(Assembler *as);
 void lyxass_note_change(Assembler *as, const Symbol *variable);
-
-/* output.c */
-void lyxass_close(Assembler *as);
 
 #endif

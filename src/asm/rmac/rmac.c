@@ -35,8 +35,6 @@ static void apply(Assembler *as, const AsmArgument *argument)
         section_set_mode(as, section_mode_named(argument->text));
     else if (argument->kind == ARGUMENT_SWITCH)
         m68k_apply_switches(argument->text, &as->switches);
-    else if (argument->kind == ARGUMENT_NO_SLOT_NOP)
-        as->slot.unfilled = true;
 }
 
 static bool is_local(const Name *name)
@@ -100,13 +98,9 @@ static int find_register(Assembler *as, Token *token)
 static void find_registers(Assembler *as, Token *token)
 {
     bool guards = as->line.directive->kind == STMT_GUARD;
-    for (; token->kind != TOKEN_END && !(guards && token->kind == ','); token++) {
-        int number = token->kind == TOKEN_NAME ? find_register(as, token) : -1;
-        if (number >= 0) {
-            token->kind = TOKEN_REGISTER;
-            token->detail = (uint8_t)number;
-        }
-    }
+    for (; token->kind != TOKEN_END && !(guards && token->kind == ','); token++)
+        if (token->kind == TOKEN_NAME)
+            token_make_register(token, find_register(as, token));
 }
 
 static bool ends_value(int kind)
@@ -163,10 +157,10 @@ static void parse(Assembler *as)
 /* Whatever labels, data or 68000 code lie between. */
 static bool wants_nop(Assembler *as, RiscInsn insn)
 {
-    if (!as->slot.after_jump || insn.op != RISC_MOVEI || as->slot.unfilled)
+    if (!as->slot.after_jump || insn.op != RISC_MOVEI || as->given[ARGUMENT_NO_SLOT_NOP])
         return false;
     if (!as->options->lint_follows)
-        report_note(as, token_column(as->stmt.operation), "slot-movei",
+        report_note(as, asm_column(as), "slot-movei",
                     "a nop goes before this movei, to fill a delay slot");
     return true;
 }
