@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "asm/debug.h"
-#include "asm/expression.h"
 #include "asm/field.h"
 #include "asm/hints.h"
 #include "asm/includes.h"
@@ -14,7 +13,6 @@
 #include "asm/listing.h"
 #include "asm/m68k.h"
 #include "asm/record.h"
-#include "asm/refs.h"
 #include "asm/replay.h"
 #include "asm/report.h"
 #include "asm/section.h"
@@ -103,29 +101,6 @@ static void run_argument(Assembler *as, const AsmArgument *argument)
     as->given[argument->kind] = text;
 }
 
-/* Returns whether every guess was right; on the last pass a wrong one is an error. */
-static bool settle_guesses(Assembler *as, bool is_last)
-{
-    bool settled = true;
-    for (uint32_t i = 0; i < as->fixups.guesses_used && !as->stopped; i++) {
-        Guess *guess = &as->fixups.guesses->at[i];
-        uint32_t column = guess->formula->column;
-        as->reports.blamed = guess->where;
-        Value value = expression_resolve(as, guess->formula);
-        if (value.state == VALUE_INVALID || !field_require_own(as, &value, column))
-            continue;
-        expression_make_integer(as, &value, column);
-        refs_note(as, &value, USE_LAYOUT, NO_INDEX, 0);
-        if (value.number != guess->count && is_last)
-            report_error(as, column, "bad-expression",
-                         "this count depends on the room it reserves");
-        settled &= value.number == guess->count;
-        guess->count = value.number;
-    }
-    as->reports.blamed = NULL;
-    return settled || is_last;
-}
-
 static void finish(Assembler *as)
 {
     Assembly *assembly = as->result;
@@ -164,7 +139,7 @@ static Assembly *run_pass(AsmJob *job, bool is_last)
     section_pad_ends(&as);
 
     symbols_export(&as, &as.result->object);
-    Assembly *assembly = settle_guesses(&as, is_last) ? as.result : NULL;
+    Assembly *assembly = field_settle_guesses(&as, is_last) ? as.result : NULL;
     if (assembly)
         finish(&as);
     job->diagnostics = as.reports.diagnostics;

@@ -38,14 +38,21 @@ typedef struct Section {
     uint32_t counter; /* the address under an .org; it stands still while none is active */
 } Section;
 
-/* The count of a ds that uses a later symbol: assembly is repeated until the guess is right. */
-typedef struct Guess {
-    uint64_t count;
-    const Formula *formula;
-    const Location *where;
-} Guess;
+/* The ids of `allow` hints. A list is never changed, so it is kept by its pointer. */
+typedef struct Allowed {
+    const struct Allowed *next;
+    const char *id;
+    uint32_t count; /* from here to the end */
+} Allowed;
 
-typedef VEC(Guess) Guesses;
+/* A line that may be reported on after it has been left, with the hints that held for it. */
+typedef struct Site {
+    const Location *where;
+    const Allowed *allowed;
+} Site;
+
+/* The count of a ds that uses a later symbol: assembly is repeated until the guess is right. */
+typedef VEC(struct Guess) Guesses;
 
 /* The files that a source names: includes.c. */
 typedef struct Includes {
@@ -80,9 +87,9 @@ typedef struct CurrentLine {
 typedef struct Reports {
     Diagnostics diagnostics;
     VEC(struct WarningCount) warning_counts;
-    VEC(const char *) allowed; /* the ids of the `allow` hints that wait for an instruction */
-    VEC(const char *) always_allowed;
-    const Location *blamed; /* in place of the current line: that of the fixup at hand */
+    const Allowed *allowed; /* those that wait for a statement with bytes */
+    const Allowed *always_allowed;
+    Site blamed; /* if it has a place, that stands for the current line */
     Bytes printed;
 } Reports;
 
@@ -97,10 +104,11 @@ typedef struct SectionState {
     struct {
         uint32_t offset; /* in its section */
         uint32_t gap;    /* from the end of the block before, if that deserves a warning */
-        Location where;  /* with a gap */
-    } origin;            /* the last one */
-    uint32_t ram_end;    /* of the local RAM that holds the origin, until it overflows; else 0 */
-    bool has_base;       /* a raw file is loaded at `base` */
+        uint32_t column; /* with a gap */
+        Site site;
+    } origin;         /* the last one */
+    uint32_t ram_end; /* of the local RAM that holds the origin, until it overflows; else 0 */
+    bool has_base;    /* a raw file is loaded at `base` */
     uint32_t base;
 } SectionState;
 

@@ -18,6 +18,7 @@ enum { MAX_OPEN_CONDITIONALS = 1000000 };
 
 typedef struct Conditional {
     Line line; /* of its .if; the text is valid only if `in_file` */
+    const Allowed *allowed;
     uint32_t column;
     bool in_file;
     bool outer_skipping;
@@ -47,11 +48,9 @@ bool control_begin_file(Assembler *as, const SourceFile *file, uint32_t column)
     }
     if (strncmp(file->bytes, "\xFF\xFE", 2) == 0 || strncmp(file->bytes, "\xFE\xFF", 2) == 0) {
         Location start = {.file = file->path, .line = 1};
-        as->reports.blamed = as->reader.depth ? NULL : &start;
-        report_fatal(as, column, "syntax", "'%s' is saved as UTF-16; save it as UTF-8 or ASCII",
-                     file->path);
-        as->reports.blamed = NULL;
-        return false;
+        report_at(as, &(Site){as->reader.depth ? NULL : &start, NULL}, SEVERITY_ERROR, column,
+                  "syntax", "'%s' is saved as UTF-16; save it as UTF-8 or ASCII", file->path);
+        return report_stop(as);
     }
     return begin_frame(as, reader_push_file(&as->reader, file));
 }
@@ -73,14 +72,10 @@ static void report_unclosed(Assembler *as, const Conditional *conditional)
     where.line = conditional->line.number;
     where.text = conditional->in_file ? conditional->line.text : NULL;
     where.length = conditional->in_file ? conditional->line.length : 0;
-    as->reports.blamed = &where;
-    if (conditional->in_file)
-        report_as(as, as->dialect->unclosed_if, conditional->column, "unclosed-block",
-                  "this .if has no .endif");
-    else
-        report_warning(as, conditional->column, "unclosed-block",
-                       "this .if has no .endif; it ends with its macro or repeat block");
-    as->reports.blamed = NULL;
+    report_at(as, &(Site){&where, conditional->allowed},
+              conditional->in_file ? as->dialect->unclosed_if : SEVERITY_WARNING,
+              conditional->column, "unclosed-block", "this .if has no .endif%s",
+              conditional->in_file ? "" : "; it ends with its macro or repeat block");
 }
 
 void control_end_frame(Assembler *as)
@@ -120,6 +115,7 @@ static bool open_conditional(Assembler *as)
 {
     const Frame *frame = reader_top(&as->reader);
     Conditional conditional = {.line = frame->line,
+                               .allowed = as->reports.allowed,
                                .column = asm_column(as),
                                .in_file = frame_is_file(frame),
                                .outer_skipping = as->control.skipping};
@@ -212,7 +208,7 @@ void control_report_escape(Assembler *as)
  * closing line is kept too if it has a label to define. */
 static bool capture(Assembler *as, Body *body)
 {
-    const Location *start = reader_locate(&as->reader);
+    Site start = report_site(as);
     const Directive *opener = as->line.directive;
     bool is_macro = opener->kind == STMT_MACRO;
     uint32_t column = asm_column(as), depth = 1;

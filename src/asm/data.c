@@ -185,24 +185,6 @@ bool data_dcb(Assembler *as)
     return emit_block(as, count, as->stmt.size, &value);
 }
 
-/* Takes the count that the last pass ended with. */
-static bool guess_count(Assembler *as, const Formula *formula, uint64_t *count)
-{
-    Guesses *guesses = as->fixups.guesses;
-    if (!report_within_limit(as, as->fixups.guesses_used, MAX_ITEMS,
-                             "counts that use later symbols"))
-        return false;
-    if (as->fixups.guesses_used == guesses->count)
-        VEC_PUSH(as->lasting, *guesses, (Guess){0});
-    Guess *guess = &guesses->at[as->fixups.guesses_used++];
-    guess->formula = expression_keep(as, formula);
-    guess->where = reader_locate(&as->reader);
-    *count = guess->count;
-    if (*count)
-        report_rmac_differs(as, formula->column, "reserves nothing for a count defined later");
-    return true;
-}
-
 /* Where nothing is stored, rmac multiplies by its own code for the size. That reserves too much for
  * some sizes, and programs are laid out by it. */
 static unsigned reserved_unit(const Assembler *as)
@@ -242,7 +224,7 @@ bool data_ds(Assembler *as)
     uint64_t count = formula.value.number;
     if (formula.value.state == VALUE_KNOWN)
         refs_note(as, &formula.value, USE_LAYOUT, NO_INDEX, 0);
-    else if (!guess_count(as, &formula, &count))
+    else if (!field_guess_count(as, &formula, &count))
         return false;
     return reserve_units(as, count, formula.column);
 }

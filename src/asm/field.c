@@ -13,15 +13,18 @@
 #include "asm/risc_field.h"
 #include "asm/section.h"
 
-static const char *const late_warnings[] = {"rmac-differs", "unlinkable", "external-arithmetic"};
-
 typedef struct Fixup {
     struct Fixup *next;
     const Formula *formula;
-    const Location *where;
+    Site site;
     Field field;
-    uint8_t allowed; /* bit n: its line has an `allow` hint for late_warnings[n] */
 } Fixup;
+
+typedef struct Guess {
+    uint64_t count;
+    const Formula *formula;
+    Site site;
+} Guess;
 
 Field field_at(const Assembler *as, FieldKind kind, RefUse use, uint32_t offset)
 {
@@ -105,7 +108,7 @@ static void store_swapped(Assembler *as, const Field *field, const Value *value,
         return;
     if (as->options->format == FORMAT_RAW && value->section == SECTION_TEXT && number)
         report_rmac_differs(as, column, "exchanges the halves of this address in raw output");
-    else if (field->use == USE_DATA && !as->reports.blamed)
+    else if (field->use == USE_DATA && !as->reports.blamed.where)
         report_rmac_differs(as, column, "relocates this address as if its words were not swapped");
 }
 
@@ -176,11 +179,7 @@ void field_defer(Assembler *as, const Field *field, const Formula *kept)
     if (!report_within_limit(as, as->fixups.count++, MAX_RECORDS, "forward references"))
         return;
     Fixup *fixup = ARENA_NEW(as->arena, Fixup, 1);
-    *fixup = (Fixup){.formula = kept,
-                     .where = as->reports.blamed ? as->reports.blamed : reader_locate(&as->reader),
-                     .field = *field};
-    for (size_t i = 0; i < COUNT_OF(late_warnings) && as->reports.allowed.count; i++)
-        fixup->allowed |= (uint8_t)(report_is_allowed(as, late_warnings[i]) << i);
+    *fixup = (Fixup){.formula = kept, .site = report_site(as), .field = *field};
     *(as->fixups.last ? &as->fixups.last->next : &as->fixups.first) = fixup;
     as->fixups.last = fixup;
     listing_mark_field(as, field);
@@ -216,11 +215,7 @@ void field_resolve_all(Assembler *as)
 {
     for (const Fixup *fixup = as->fixups.first; fixup && !as->stopped; fixup = fixup->next) {
         const Field *field = &fixup->field;
-        as->reports.blamed = fixup->where;
-        as->reports.allowed.count = 0;
-        for (size_t i = 0; i < COUNT_OF(late_warnings); i++)
-            if (fixup->allowed >> i & 1)
-                VEC_PUSH(as->arena, as->reports.allowed, late_warnings[i]);
+        as->reports.blamed = fixup->site;
         if (risc_field_resolve_register(as, field, fixup->formula))
             continue;
         Value value = expression_resolve(as, fixup->formula);
@@ -228,5 +223,44 @@ void field_resolve_all(Assembler *as)
             value = linkable_place(as, fixup->formula, value);
         store(as, field, value, fixup->formula->column);
     }
-    as->reports.blamed = NULL;
+    as->reports.blamed = (Site){0};
+}
+
+bool field_guess_count(Assembler *as, const Formula *formula, uint64_t *count)
+{
+    Guesses *guesses = as->fixups.guesses;
+    if (!report_within_limit(as, as->fixups.guesses_used, MAX_ITEMS,
+                             "counts that use later symbols"))
+        return false;
+    if (as->fixups.guesses_used == guesses->count)
+        VEC_PUSH(as->lasting, *guesses, (Guess){0});
+    Guess *guess = &guesses->at[as->fixups.guesses_used++];
+    guess->formula = expression_keep(as, formula);
+    guess->site = report_site(as);
+    *count = guess->count;
+    if (*count)
+        report_rmac_differs(as, formula->column, "reserves nothing for a count defined later");
+    return true;
+}
+
+bool field_settle_guesses(Assembler *as, bool is_last)
+{
+    bool settled = true;
+    for (uint32_t i = 0; i < as->fixups.guesses_used && !as->stopped; i++) {
+        Guess *guess = &as->fixups.guesses->at[i];
+        uint32_t column = guess->formula->column;
+        as->reports.blamed = guess->site;
+        Value value = expression_resolve(as, guess->formula);
+        if (value.state == VALUE_INVALID || !field_require_own(as, &value, column))
+            continue;
+        expression_make_integer(as, &value, column);
+        refs_note(as, &value, USE_LAYOUT, NO_INDEX, 0);
+        if (value.number != guess->count && is_last)
+            report_error(as, column, "bad-expression",
+                         "this count depends on the room it reserves");
+        settled &= value.number == guess->count;
+        guess->count = value.number;
+    }
+    as->reports.blamed = (Site){0};
+    return settled || is_last;
 }

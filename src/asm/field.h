@@ -54,6 +54,11 @@ bool field_emit(Assembler *as, Field field, unsigned size, const Formula *formul
 
 void field_resolve_all(Assembler *as);
 
+/* For a count that needs a later symbol: takes the value that the last pass ended with. */
+bool field_guess_count(Assembler *as, const Formula *formula, uint64_t *count);
+/* Returns whether every guess was right; on the last pass a wrong one is an error. */
+bool field_settle_guesses(Assembler *as, bool is_last);
+
 /* For the processors' own kinds of field. */
 bool field_require_own(Assembler *as, const Value *value, uint32_t column);
 bool field_check_range(Assembler *as, int64_t number, int64_t least, int64_t most, uint32_t column);

@@ -9,8 +9,6 @@
 #include "asm/symbols.h"
 #include "base/system.h"
 
-enum { MAX_WAITING_ALLOWS = 64 };
-
 typedef enum {
     TAKES_NOTHING,
     TAKES_IDS,
@@ -161,11 +159,8 @@ static bool take_labels(HintText *cursor, Hint *hint)
 
 static void add_hint(Assembler *as, Hint hint, uint32_t column)
 {
-    if (hint.kind == HINT_ALLOW && hint.whole_file &&
-        as->reports.always_allowed.count < MAX_WAITING_ALLOWS)
-        report_allow_always(as, hint.id);
-    else if (hint.kind == HINT_ALLOW && as->reports.allowed.count < MAX_WAITING_ALLOWS)
-        VEC_PUSH(as->arena, as->reports.allowed, hint.id);
+    if (hint.kind == HINT_ALLOW)
+        report_allow(as, hint.id, hint.whole_file);
     if (!is_recorded(as))
         return;
     Program *program = &as->recorder->program;
@@ -363,14 +358,14 @@ void hints_finish(Assembler *as)
     uint32_t kept = 0;
     bool all_off = false;
     VEC_EACH(Hint, hint, program->hints) {
-        as->reports.blamed = &hint->where;
+        as->reports.blamed = (Site){&hint->where, NULL};
         all_off |= hint->kind == HINT_OFF && hint->whole_file;
         if (hint->kind == HINT_RUNS_AT)
             place_blocks(program, hint);
         if (hint->kind != HINT_TARGETS || bind_targets(as, hint))
             program->hints.at[kept++] = *hint;
     }
-    as->reports.blamed = NULL;
+    as->reports.blamed = (Site){0};
     program->hints.count = kept;
     VEC_EACH(Item, item, program->items)
         item->frozen |= all_off;

@@ -171,8 +171,8 @@ void linkable_check_symbol(Assembler *as, const Symbol *symbol)
 {
     if (!symbol->global || !symbol->file || as->options->format == FORMAT_RAW)
         return;
-    const Location *outer = as->reports.blamed;
-    as->reports.blamed = &(Location){.file = symbol->file, .line = symbol->line};
+    as->reports.blamed =
+        (Site){&(Location){.file = symbol->file, .line = symbol->line}, symbol->allowed};
     if (symbol->meaning == MEANING_COMMON)
         report_rmac_differs(as, 1, "writes a .comm block as a bss label, with no room of its own");
     else if (symbol->meaning == MEANING_OFFSET && as->options->format == FORMAT_BSD)
@@ -183,5 +183,5 @@ void linkable_check_symbol(Assembler *as, const Symbol *symbol)
         symbol->value.number % 2)
         warn(as, 1,
              "rln does not align .comm blocks, so an odd size puts the next at an odd address");
-    as->reports.blamed = outer;
+    as->reports.blamed = (Site){0};
 }

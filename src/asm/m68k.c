@@ -242,7 +242,7 @@ static void store_distance(Assembler *as, const Field *field, int32_t distance, 
         if (word[0] == OPCODE_BSR >> 8)
             report_warning(as, column, "null-branch",
                            "bsr.s cannot call the next word; it becomes a nop");
-        else if (!as->reports.blamed)
+        else if (!as->reports.blamed.where)
             report_rmac_differs(as, column, "makes this branch take the next word as its distance");
         big_endian_write(word, OPCODE_NOP, 2);
     } else if (is_byte) {

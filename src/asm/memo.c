@@ -70,7 +70,7 @@ bool memo_recall(Assembler *as, const Line *line)
         names_find(&as->memo->lines, line->text, line->length, names_key(line->text, line->length));
     if (!known)
         return false;
-    as->reports.allowed.count = 0;
+    as->reports.allowed = NULL;
     risc_emit_words(as, *(const RiscInsn *)known->note);
     return true;
 }

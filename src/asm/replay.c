@@ -124,7 +124,7 @@ static void emit_step(Assembler *as)
     if (step->kind != STEP_PADDING)
         item.insn = step->insn;
     as->recorder->current = record_item(as, item);
-    as->reports.blamed = &replay->plan->source->items.at[step->before].where;
+    as->reports.blamed.where = &replay->plan->source->items.at[step->before].where;
     if (step->kind == STEP_PADDING) {
         section_emit(as, RISC_NOP_WORD, 2);
     } else {
@@ -132,7 +132,7 @@ static void emit_step(Assembler *as)
         emit_instruction(as, step);
     }
     listing_add_step(as, as->recorder->current, offset);
-    as->reports.blamed = NULL;
+    as->reports.blamed = (Site){0};
     as->recorder->current = NO_INDEX;
     as->layout.line_start = asm_offset(as);
 }

@@ -2,58 +2,89 @@
 
 #include <string.h>
 
-enum { REPEATS_SHOWN = 10, USER_WARNINGS_SHOWN = 100 };
+enum { REPEATS_SHOWN = 10, USER_WARNINGS_SHOWN = 100, MAX_ALLOWED = 64 };
 
 typedef struct WarningCount {
     const char *id;
     uint32_t count;
 } WarningCount;
 
-Location report_location(Assembler *as, uint32_t column)
+static Location locate(Assembler *as, const Site *site, uint32_t column)
 {
-    if (!as->reports.blamed && !as->reader.depth)
+    if (!site->where && !as->reader.depth)
         return (Location){0};
-    Location where = as->reports.blamed ? *as->reports.blamed : *reader_locate(&as->reader);
+    Location where = site->where ? *site->where : *reader_locate(&as->reader);
     where.column = column;
     return where;
 }
 
-static void add(Assembler *as, Severity severity, uint32_t column, const char *id,
-                const char *format, va_list arguments)
+Location report_location(Assembler *as, uint32_t column)
 {
-    if (as->stopped)
-        return;
-    if (as->reports.diagnostics.errors >= MAX_ERRORS) { /* only an editor gets so far */
-        as->reports.diagnostics.errors += severity == SEVERITY_ERROR;
-        return;
-    }
-    Diagnostic diagnostic = {.id = id,
-                             .severity = severity,
-                             .where = report_location(as, column),
-                             .message = arena_vprintf(as->lasting, format, arguments)};
-    diag_add(&as->reports.diagnostics, &diagnostic);
-    if (as->reports.diagnostics.errors == MAX_ERRORS && !as->options->keep_going) {
-        diag_report(&as->reports.diagnostics, SEVERITY_NOTE, "limit", NULL,
-                    "stopping after %d errors", MAX_ERRORS);
-        as->stopped = true;
-    }
+    return locate(as, &as->reports.blamed, column);
 }
 
-bool report_error(Assembler *as, uint32_t column, const char *id, const char *format, ...)
+Site report_site(Assembler *as)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    add(as, SEVERITY_ERROR, column, id, format, arguments);
-    va_end(arguments);
-    return false;
+    return as->reports.blamed.where ? as->reports.blamed
+                                    : (Site){reader_locate(&as->reader), as->reports.allowed};
 }
 
-bool report_fatal(Assembler *as, uint32_t column, const char *id, const char *format, ...)
+static uint32_t repeats_shown(const char *id)
 {
+    return strcmp(id, "user-warning") == 0 ? USER_WARNINGS_SHOWN : REPEATS_SHOWN;
+}
+
+void report_allow(Assembler *as, const char *id, bool always)
+{
+    const Allowed **list = always ? &as->reports.always_allowed : &as->reports.allowed;
+    Allowed longer = {*list, id, *list ? (*list)->count + 1 : 1};
+    if (longer.count <= MAX_ALLOWED)
+        *list = arena_copy(as->arena, &longer, sizeof longer);
+}
+
+static bool is_listed(const Allowed *list, const char *id)
+{
+    while (list && strcmp(list->id, id) != 0)
+        list = list->next;
+    return list != NULL;
+}
+
+static bool is_shown(Assembler *as, const Site *site, const char *id)
+{
+    if (as->options->quiet || is_listed(as->reports.always_allowed, id) ||
+        is_listed(site->where ? site->allowed : as->reports.allowed, id))
+        return false;
+    VEC_EACH(WarningCount, seen, as->reports.warning_counts)
+        if (strcmp(seen->id, id) == 0)
+            return ++seen->count <= repeats_shown(id);
+    VEC_PUSH(as->arena, as->reports.warning_counts, (WarningCount){id, 1});
+    return true;
+}
+
+bool report_at(Assembler *as, const Site *site, Severity severity, uint32_t column, const char *id,
+               const char *format, ...)
+{
+    Diagnostics *diagnostics = &as->reports.diagnostics;
+    if ((severity != SEVERITY_ERROR && !is_shown(as, site, id)) || as->stopped)
+        return false;
+    if (diagnostics->errors >= MAX_ERRORS) { /* only an editor gets so far */
+        diagnostics->errors += severity == SEVERITY_ERROR;
+        return false;
+    }
+    Diagnostic diagnostic = {.id = id, .severity = severity, .where = locate(as, site, column)};
     va_list arguments;
     va_start(arguments, format);
-    add(as, SEVERITY_ERROR, column, id, format, arguments);
+    diagnostic.message = arena_vprintf(as->lasting, format, arguments);
     va_end(arguments);
+    diag_add(diagnostics, &diagnostic);
+    if (diagnostics->errors < MAX_ERRORS || as->options->keep_going)
+        return false;
+    diag_report(diagnostics, SEVERITY_NOTE, "limit", NULL, "stopping after %d errors", MAX_ERRORS);
+    return report_stop(as);
+}
+
+bool report_stop(Assembler *as)
+{
     as->stopped = true;
     return false;
 }
@@ -65,52 +96,10 @@ bool report_expected(Assembler *as, const Token *token, const char *wanted)
                         token_describe(as->arena, as->parser.line, token));
 }
 
-static uint32_t repeats_shown(const char *id)
-{
-    return strcmp(id, "user-warning") == 0 ? USER_WARNINGS_SHOWN : REPEATS_SHOWN;
-}
-
-bool report_is_allowed(const Assembler *as, const char *id)
-{
-    VEC_EACH(const char *, allowed, as->reports.allowed)
-        if (strcmp(*allowed, id) == 0)
-            return true;
-    VEC_EACH(const char *, allowed, as->reports.always_allowed)
-        if (strcmp(*allowed, id) == 0)
-            return true;
-    return false;
-}
-
-static bool is_shown(Assembler *as, const char *id)
-{
-    if (as->options->quiet || report_is_allowed(as, id))
-        return false;
-    VEC_EACH(WarningCount, seen, as->reports.warning_counts)
-        if (strcmp(seen->id, id) == 0)
-            return ++seen->count <= repeats_shown(id);
-    VEC_PUSH(as->arena, as->reports.warning_counts, (WarningCount){id, 1});
-    return true;
-}
-
-void report_as(Assembler *as, Severity severity, uint32_t column, const char *id,
-               const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (severity == SEVERITY_ERROR || is_shown(as, id))
-        add(as, severity, column, id, format, arguments);
-    va_end(arguments);
-}
-
 void report_rmac_differs(Assembler *as, uint32_t column, const char *what_rmac_does)
 {
     report_warning(as, column, "rmac-differs", "rmac %s; jagas assembles what the source says",
                    what_rmac_does);
-}
-
-void report_allow_always(Assembler *as, const char *id)
-{
-    VEC_PUSH(as->arena, as->reports.always_allowed, id);
 }
 
 void report_finish(Assembler *as)

@@ -85,11 +85,12 @@ bool layout_pad(Assembler *as)
 static void note_gap(Assembler *as, uint32_t address)
 {
     uint32_t end = as->layout.sections[as->layout.section].counter;
-    if (as->layout.has_origin && asm_in_risc(as) && asm_offset(as) > as->layout.origin.offset &&
-        address > end && chip_in_ram(asm_chip(as), end) && chip_in_ram(asm_chip(as), address) &&
-        !report_is_allowed(as, "origin-gap")) {
+    if (as->layout.has_origin && asm_in_risc(as) && section_stores(as) &&
+        asm_offset(as) > as->layout.origin.offset && address > end &&
+        chip_in_ram(asm_chip(as), end) && chip_in_ram(asm_chip(as), address)) {
         as->layout.origin.gap = address - end;
-        as->layout.origin.where = report_location(as, asm_column(as));
+        as->layout.origin.column = asm_column(as);
+        as->layout.origin.site = report_site(as);
     }
 }
 
@@ -100,14 +101,12 @@ static void report_gap(Assembler *as)
     as->layout.origin.gap = 0;
     while (gap && offset < asm_offset(as) && !*section_bytes(as, as->layout.section, offset))
         offset++;
-    if (!gap || offset == asm_offset(as))
-        return;
-    as->reports.blamed = &as->layout.origin.where;
-    report_warning(as, as->layout.origin.where.column, "origin-gap",
-                   "the %u bytes before this origin are not stored, so one upload puts what "
-                   "follows too low; fill them with ds.b, or upload each block by itself",
-                   gap);
-    as->reports.blamed = NULL;
+    if (gap && offset < asm_offset(as))
+        report_at(as, &as->layout.origin.site, SEVERITY_WARNING, as->layout.origin.column,
+                  "origin-gap",
+                  "the %u bytes before this origin are not stored, so one upload puts what "
+                  "follows too low; fill them with ds.b, or upload each block by itself",
+                  gap);
 }
 
 void section_pad_ends(Assembler *as)

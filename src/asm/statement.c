@@ -206,7 +206,7 @@ static void run_line(Assembler *as)
         as->line.resume = 0;
         check_local_ram(as);
         if (asm_offset(as) != offset)
-            as->reports.allowed.count = 0;
+            as->reports.allowed = NULL;
     }
     if (turns_on)
         as->line.hinted_off = false;

@@ -48,6 +48,7 @@ void symbols_define(Assembler *as, Symbol *symbol, SymbolMeaning meaning, Value 
     if (as->reader.depth) {
         symbol->file = reader_top(&as->reader)->line.file;
         symbol->line = reader_top(&as->reader)->line.number;
+        symbol->allowed = as->reports.allowed;
     }
     symbol->meaning = (uint8_t)meaning;
     symbol->value = value;

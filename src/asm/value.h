@@ -58,8 +58,9 @@ typedef struct Symbol {
     const Name *name;
     Value value;
     struct Symbol *next_mentioned;
-    struct SourceSymbol *kept; /* or NULL */
-    const char *file;          /* where it is defined; NULL for -d */
+    struct SourceSymbol *kept;     /* or NULL */
+    const char *file;              /* where it is defined; NULL for -d */
+    const struct Allowed *allowed; /* there */
     uint32_t line;
     uint32_t scope;         /* of a local; 0 for the others */
     uint32_t index;         /* in the object's symbols; of a register, in the program's names */

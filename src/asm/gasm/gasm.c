@@ -22,7 +22,7 @@ static void begin(Assembler *as)
     state->macros.arena = state->folded.arena = as->arena;
     keywords_enter(as, false);
     keywords_add(&as->names, "sat32")->risc = RISC_SAT32S + 1;
-    report_allow_always(as, "rmac-differs");
+    report_allow(as, "rmac-differs", true);
     section_set_mode(as, MODE_GPU);
 }
 

@@ -8,7 +8,7 @@
 typedef struct LateEquate {
     Symbol *symbol;
     const Formula *formula;
-    const Location *where;
+    Site site;
 } LateEquate;
 
 typedef struct Gasm {

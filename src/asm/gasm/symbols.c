@@ -46,7 +46,7 @@ void gasm_note_definition(Assembler *as, Token *token)
 static void give_value(Assembler *as, Symbol *symbol, Value value)
 {
     const Value *old = &symbol->value;
-    const Location *where = as->reports.blamed;
+    const Location *where = as->reports.blamed.where;
     if (symbol->meaning == MEANING_NONE) {
         symbols_define(as, symbol, MEANING_EQUATE, value);
         symbol->file = where ? where->file : symbol->file;
@@ -67,8 +67,8 @@ bool gasm_equate(Assembler *as)
         give_value(as, symbol, formula.value);
         return sound;
     }
-    LateEquate late = {symbol, expression_keep(as, &formula), reader_locate(&as->reader)};
-    symbol->file = symbol->file ? symbol->file : late.where->file;
+    LateEquate late = {symbol, expression_keep(as, &formula), report_site(as)};
+    symbol->file = symbol->file ? symbol->file : late.site.where->file;
     VEC_PUSH(as->arena, gasm_of(as)->late, late);
     return true;
 }
@@ -80,7 +80,7 @@ static bool settle_round(Assembler *as)
     uint32_t before = state->late.count;
     for (uint32_t i = before; i--;) {
         LateEquate *late = &state->late.at[i];
-        as->reports.blamed = late->where;
+        as->reports.blamed = late->site;
         asm_charge(as, LINE_COST + late->formula->count);
         Value value = expression_retry(as, late->formula);
         if (value.state == VALUE_PENDING)
@@ -88,7 +88,7 @@ static bool settle_round(Assembler *as)
         give_value(as, late->symbol, value);
         late->symbol = NULL;
     }
-    as->reports.blamed = NULL;
+    as->reports.blamed = (Site){0};
     state->late.count = 0;
     for (uint32_t i = 0; i < before; i++)
         if (state->late.at[i].symbol)
@@ -125,12 +125,12 @@ void gasm_settle_all(Assembler *as)
         gasm_settle(as);
     while (match_cases(as) && reader_has_allowance(&as->reader));
     VEC_EACH(const LateEquate, late, gasm_of(as)->late) {
-        as->reports.blamed = late->where;
+        as->reports.blamed = late->site;
         Value value = expression_resolve(as, late->formula);
         if (value.state == VALUE_EXTERNAL)
             report_error(as, late->formula->column, "bad-expression",
                          "an equate cannot hold an external symbol");
         give_value(as, late->symbol, value.state == VALUE_KNOWN ? value : (Value){0});
     }
-    as->reports.blamed = NULL;
+    as->reports.blamed = (Site){0};
 }

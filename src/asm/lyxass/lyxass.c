@@ -27,8 +27,8 @@ static void begin(Assembler *as)
         state->translation[i] = (uint8_t)i;
     keywords_enter(as, true);
     symbols_define_option(as, "__LYXASS__=$11401");
-    report_allow_always(as, "rmac-differs");
-    report_allow_always(as, "origin-gap"); /* overlays are stored one after another by design */
+    report_allow(as, "rmac-differs", true);
+    report_allow(as, "origin-gap", true); /* overlays are stored one after another by design */
     as->scanner.block_comments = as->parser.index_in_bytes = true;
     as->layout.section = SECTION_NONE;
     as->layout.has_origin = true;

@@ -24,7 +24,7 @@ typedef struct PendingPrivate {
 typedef struct ForwardLine {
     const Name *later;
     const Symbol *variable; /* NULL for the counter */
-    const Location *where;
+    Site site;
     uint32_t column;
 } ForwardLine;
 

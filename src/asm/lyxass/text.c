@@ -207,8 +207,7 @@ void lyxass_watch(Assembler *as)
         const Symbol *symbol = token->kind == TOKEN_NAME ? symbols_find(as, token->name) : NULL;
         if (token->kind == '@' || (symbol && symbol->variable))
             VEC_PUSH(as->arena, lyxass_of(as)->watched,
-                     (ForwardLine){later->name, symbol, reader_locate(&as->reader),
-                                   token_column(token)});
+                     (ForwardLine){later->name, symbol, report_site(as), token_column(token)});
     }
 }
 
@@ -221,15 +220,13 @@ void lyxass_note_change(Assembler *as, const Symbol *variable)
         const Symbol *later = symbols_find(as, line->later);
         if (!later || later->meaning != MEANING_NONE)
             continue;
-        as->reports.blamed = line->where;
         if (line->variable != variable)
             state->watched.at[kept++] = *line;
         else
-            lyxass_warn(as, line->column,
-                        "lyxass takes the value that this has when '%s' is defined; jagas takes "
-                        "the one that it has here",
-                        line->later->text);
+            report_at(as, &line->site, SEVERITY_WARNING, line->column, "misread",
+                      "lyxass takes the value that this has when '%s' is defined; jagas takes "
+                      "the one that it has here",
+                      line->later->text);
     }
-    as->reports.blamed = NULL;
     state->watched.count = kept;
 }
