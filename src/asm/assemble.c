@@ -48,6 +48,7 @@ static void open_assembler(Assembler *as, Arena *scratch, AsmJob *job)
         .includes.files = job->files,
         .reports.diagnostics.arena = job->arena,
         .fixups.guesses = &job->guesses,
+        .layout.current = &as->layout.sections[SECTION_TEXT],
         .symbols.scope = 1,
         .slot.offset = NO_INDEX};
     *as->result = (Assembly){.options = options, .files = job->files};
@@ -105,10 +106,8 @@ static void finish(Assembler *as)
 {
     Assembly *assembly = as->result;
     field_resolve_all(as);
-    for (unsigned id = 0; id < SECTION_COUNT; id++) {
+    for (unsigned id = 0; id < SECTION_COUNT; id++)
         assembly->object.sections[id] = as->layout.sections[id].object;
-        assembly->object.sections[id].bytes = as->layout.sections[id].bytes.at;
-    }
     assembly->object.base = as->layout.has_base ? as->layout.base : 0;
     record_finish(as, assembly);
     keep_finish(as);

@@ -33,9 +33,9 @@ enum {
 };
 
 typedef struct Section {
-    ObjectSection object; /* its size is the current offset; its bytes are set at the end */
-    Bytes bytes;
-    uint32_t counter; /* the address under an .org; it stands still while none is active */
+    ObjectSection object; /* its size is the current offset */
+    uint32_t capacity;    /* of its bytes */
+    uint32_t counter;     /* the address under an .org; it stands still while none is active */
 } Section;
 
 /* The ids of `allow` hints. A list is never changed, so it is kept by its pointer. */
@@ -99,6 +99,7 @@ typedef struct SectionState {
     bool risc_registers; /* .objproc keeps the register names of the mode before it */
     Section sections[SECTION_COUNT + 1]; /* SECTION_NONE counts for .abs */
     SectionId section;
+    Section *current;    /* that one */
     uint32_t line_start; /* the section offset before the current line */
     bool has_origin;
     struct {
@@ -208,13 +209,13 @@ static inline Chip asm_chip(const Assembler *as)
 
 static inline uint32_t asm_offset(const Assembler *as)
 {
-    return as->layout.sections[as->layout.section].object.size;
+    return as->layout.current->object.size;
 }
 
 /* The number that a label here gets. */
 static inline uint32_t asm_address(const Assembler *as)
 {
-    return as->layout.has_origin ? as->layout.sections[as->layout.section].counter : asm_offset(as);
+    return as->layout.has_origin ? as->layout.current->counter : asm_offset(as);
 }
 
 /* Of the current operation; 1 where there is none. */

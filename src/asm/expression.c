@@ -85,7 +85,7 @@ static bool answer(Assembler *as, Operator query, const Token *subject, uint64_t
     return true;
 }
 
-static void bind_value(Assembler *as, Term *term, Value value)
+void expression_fix_term(Assembler *as, Term *term, Value value)
 {
     term->kind = TERM_VALUE;
     term->value = arena_copy(as->arena, &value, sizeof value);
@@ -98,7 +98,7 @@ static bool bind(Assembler *as, Term *term)
         term->symbol = symbols_mention(as, term->token->name);
         term->symbol->referenced = true;
     } else if (term->kind == TERM_HERE) {
-        bind_value(as, term, here(as, term));
+        expression_fix_term(as, term, here(as, term));
         return report_within_limit(as, as->symbols.count++, MAX_RECORDS, "symbols and uses of '*'");
     } else if (term->kind == TERM_QUERY) {
         term->kind = TERM_NUMBER;
@@ -185,7 +185,7 @@ const Formula *expression_keep(Assembler *as, const Formula *formula)
     Term *terms = arena_copy(as->arena, formula->terms, formula->count * sizeof *terms);
     for (Term *term = terms; term < terms + formula->count; term++)
         if (term->kind == TERM_SYMBOL && symbol_has_value(term->symbol))
-            bind_value(as, term, term->symbol->value);
+            expression_fix_term(as, term, term->symbol->value);
     kept->terms = terms;
     asm_charge(as, formula->count * sizeof *terms);
     return kept;

@@ -8,6 +8,9 @@
  */
 Formula expression_bind(Assembler *as, Expression expression);
 
+/* Makes a term stand for this value from now on. */
+void expression_fix_term(Assembler *as, Term *term, Value value);
+
 /* A copy that lasts for the pass, holding the values that its defined symbols have now. */
 const Formula *expression_keep(Assembler *as, const Formula *formula);
 

@@ -10,7 +10,7 @@
 #include "asm/record.h"
 #include "asm/refs.h"
 #include "asm/report.h"
-#include "asm/risc_field.h"
+#include "asm/risc_statement.h"
 #include "asm/section.h"
 
 typedef struct Fixup {
@@ -156,20 +156,23 @@ static void store_data(Assembler *as, const Field *field, const Value *value, ui
     }
 }
 
-static void store(Assembler *as, const Field *field, Value value, uint32_t column)
+static void store(Assembler *as, const Field *field, const Formula *formula, Value value)
 {
+    uint32_t column = formula->column;
     if (value.state == VALUE_INVALID || as->stopped)
         return;
     expression_make_integer(as, &value, column);
     refs_note(as, &value, field->use, field->user, field->offset);
     if (value.distorted || value.section != SECTION_NONE)
         linkable_check_field(as, field, &value, column);
+    if (formula->rotates_left && (uint32_t)value.number - 1 < 31)
+        value.number = 32 - (uint32_t)value.number;
     if (field->kind < FIELD_QUICK)
         store_data(as, field, &value, column);
     else if (field->kind < FIELD_RISC_SOURCE)
         m68k_store_field(as, field, &value, column);
     else if (field->kind < FIELD_OBJECT_LINK)
-        risc_field_store(as, field, &value, column);
+        risc_store_field(as, field, &value, column);
     else
         objproc_store_field(as, field, &value, column);
 }
@@ -195,7 +198,7 @@ void field_fill(Assembler *as, const Field *field, const Formula *formula)
 {
     if (formula->value.state != VALUE_PENDING &&
         !(awaits_placing(as, &formula->value) && formula->count > 1)) {
-        store(as, field, formula->value, formula->column);
+        store(as, field, formula, formula->value);
         return;
     }
     Formula pending = *formula;
@@ -216,12 +219,12 @@ void field_resolve_all(Assembler *as)
     for (const Fixup *fixup = as->fixups.first; fixup && !as->stopped; fixup = fixup->next) {
         const Field *field = &fixup->field;
         as->reports.blamed = fixup->site;
-        if (risc_field_resolve_register(as, field, fixup->formula))
+        if (risc_resolve_register(as, field, fixup->formula))
             continue;
         Value value = expression_resolve(as, fixup->formula);
         if (awaits_placing(as, &value) && fixup->formula->count > 1)
             value = linkable_place(as, fixup->formula, value);
-        store(as, field, value, fixup->formula->column);
+        store(as, field, fixup->formula, value);
     }
     as->reports.blamed = (Site){0};
 }

@@ -34,7 +34,6 @@ typedef struct Field {
     uint8_t use;     /* RefUse */
     uint8_t section; /* SectionId */
     uint8_t op;      /* of a RISC field: the RiscOp */
-    bool negated;    /* a rolq's count */
     bool wraps;      /* the value is cut to 32 bits before its range is checked */
     bool absolute;   /* it is an address that +op forbids */
     uint32_t offset;

@@ -131,8 +131,7 @@ static bool has_two_bits(uint32_t bits)
 
 static bool take_address(HintText *cursor, uint32_t *address)
 {
-    return take_number(cursor, address) && *address % 2 == 0 &&
-           (chip_in_ram(CHIP_GPU, *address) || chip_in_ram(CHIP_DSP, *address));
+    return take_number(cursor, address) && *address % 2 == 0 && chip_in_either_ram(*address);
 }
 
 static bool is_recorded(const Assembler *as)
@@ -345,8 +344,7 @@ static void place_blocks(Program *program, const Hint *hint)
         program->blocks.at[program->items.at[hint->item].block].runs_at = hint->number;
     for (uint32_t i = 0; hint->whole_file && i < program->blocks.count; i++) {
         Block *block = &program->blocks.at[i];
-        bool is_local = block->has_origin && (chip_in_ram(CHIP_GPU, block->address) ||
-                                              chip_in_ram(CHIP_DSP, block->address));
+        bool is_local = block->has_origin && chip_in_either_ram(block->address);
         if (!block->runs_at && !is_local)
             block->runs_at = hint->number;
     }

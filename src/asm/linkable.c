@@ -2,6 +2,7 @@
 
 #include "asm/expression.h"
 #include "asm/report.h"
+#include "asm/section.h"
 #include "isa/chip.h"
 
 enum { RLN_ALIGNMENT = 8 }; /* of each section, unless it is told otherwise */
@@ -118,10 +119,7 @@ bool linkable_check_relocation(Assembler *as, const Field *field, const Relocati
 
 static uint32_t raw_address(const Assembler *as, const Value *value)
 {
-    uint32_t address = as->layout.base + (uint32_t)value->number;
-    for (unsigned before = 0; before < value->section; before++)
-        address += as->layout.sections[before].object.size;
-    return address;
+    return (moves(value) ? section_start(as, value->section) : 0) + (uint32_t)value->number;
 }
 
 static void place_operand(Assembler *as, Term *term)
@@ -131,11 +129,10 @@ static void place_operand(Assembler *as, Term *term)
                                                      : NULL;
     if (!value || !moves(value) || value->distorted)
         return;
-    Value *placed = arena_copy(as->arena, value, sizeof *value);
-    placed->number = raw_address(as, value);
-    placed->section = SECTION_NONE;
-    term->kind = TERM_VALUE;
-    term->value = placed;
+    Value placed = *value;
+    placed.number = raw_address(as, value);
+    placed.section = SECTION_NONE;
+    expression_fix_term(as, term, placed);
 }
 
 static bool shifts_or_masks(const Term *term)
@@ -156,11 +153,10 @@ Value linkable_place(Assembler *as, const Formula *formula, Value value)
         mends |= shifts_or_masks(term);
     }
     Value placed = expression_resolve(
-        as, &(Formula){{.state = VALUE_PENDING}, terms, formula->count, formula->column});
+        as, &(Formula){{.state = VALUE_PENDING}, terms, formula->count, formula->column, false});
     if (placed.state != VALUE_KNOWN || placed.distorted)
         return placed.state == VALUE_INVALID ? placed : value;
-    value.distorted = (uint32_t)placed.number !=
-                      (moves(&value) ? raw_address(as, &value) : (uint32_t)value.number);
+    value.distorted = (uint32_t)placed.number != raw_address(as, &value);
     if (!value.distorted || !mends)
         return value;
     report_rmac_differs(as, formula->column, "shifts or masks the label's offset, not its address");

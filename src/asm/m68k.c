@@ -199,12 +199,6 @@ bool m68k_statement(Assembler *as)
     return true;
 }
 
-static uint32_t raw_start(const Assembler *as, unsigned section)
-{
-    return (section > SECTION_TEXT ? as->layout.sections[SECTION_TEXT].object.size : 0) +
-           (section > SECTION_DATA ? as->layout.sections[SECTION_DATA].object.size : 0);
-}
-
 /* The distance from the word after the opcode, or from the extension word. A plain number in
  * d(pc) is the distance itself. */
 static bool measure(Assembler *as, const Field *field, const Value *value, uint32_t column,
@@ -221,8 +215,8 @@ static bool measure(Assembler *as, const Field *field, const Value *value, uint3
         return report_error(as, column, "bad-expression",
                             "this label is in another section, out of reach of the pc");
     uint32_t from = field->offset + (field->kind == FIELD_BRANCH_BYTE ? 2 : 0);
-    *distance =
-        (int32_t)(raw_start(as, value->section) + target - raw_start(as, field->section) - from);
+    *distance = (int32_t)(section_start(as, value->section) + target -
+                          section_start(as, field->section) - from);
     if (branches && as->recorder && value->section == field->section)
         as->recorder->program.host.at[field->address].target = target;
     return true;

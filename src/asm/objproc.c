@@ -42,7 +42,7 @@ static const struct BitmapOperand {
 /* Links go by the .org counter, and are never relocated. */
 static uint32_t counter(const Assembler *as)
 {
-    return as->layout.sections[as->layout.section].counter;
+    return as->layout.current->counter;
 }
 
 static uint64_t link_bits(uint32_t address)

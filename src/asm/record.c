@@ -6,7 +6,6 @@
 #include "asm/refs.h"
 #include "asm/replay.h"
 #include "asm/report.h"
-#include "asm/risc_field.h"
 #include "asm/section.h"
 
 void record_open(Assembler *as)
@@ -203,7 +202,6 @@ void record_close(Assembler *as)
     Recorder *recorder = as->recorder;
     if (!recorder)
         return;
-    as->stmt.operation = NULL;
     record_end_block(as);
     VEC_EACH(RegisterName, name, recorder->program.register_names)
         name->end = name->end == NO_INDEX ? recorder->program.items.count : name->end;
@@ -234,7 +232,7 @@ static void read_back(Item *item, const Block *block)
 /* Only now is it known whether what follows a base is an offset, an index, or 0. */
 static void settle_roles(Stmt *stmt, RiscInsn insn)
 {
-    if (!stmt->base.length || !stmt->value.length || risc_field_takes_value(insn))
+    if (!stmt->base.length || !stmt->value.length || risc_has_value(insn))
         return;
     stmt->source = risc_is_indexed(insn) ? stmt->value : stmt->base;
     stmt->base.length *= risc_is_indexed(insn);
@@ -245,7 +243,7 @@ static void settle_roles(Stmt *stmt, RiscInsn insn)
  * its DSP code under .gpu. */
 static Chip running_chip(const Program *program, const Block *block)
 {
-    Chip other = block->chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU;
+    Chip other = chip_other(block->chip);
     if (!chip_in_ram(other, block->runs_at ? block->runs_at : block->address * block->has_origin))
         return block->chip;
     for (const Item *item = &program->items.at[block->first]; item->kind != ITEM_END; item++)

@@ -4,6 +4,7 @@
 
 #include "asm/record.h"
 #include "asm/report.h"
+#include "asm/section.h"
 #include "base/search.h"
 
 enum { MAX_TRACE_STEPS = 50000000 };
@@ -159,21 +160,20 @@ static uint32_t plain_address(uint32_t address)
     uint32_t plain = address & ADDRESS_MASK;
     if (chip_in_ram(CHIP_GPU, plain - WRITE_WINDOW))
         return plain - WRITE_WINDOW;
-    return chip_in_ram(CHIP_GPU, plain) || chip_in_ram(CHIP_DSP, plain) ? plain : address;
+    return chip_in_either_ram(plain) ? plain : address;
 }
 
 static void note_ram_address(Assembler *as, RamAddress named)
 {
     named.address = plain_address(named.address);
-    if (chip_in_ram(CHIP_GPU, named.address) || chip_in_ram(CHIP_DSP, named.address))
+    if (chip_in_either_ram(named.address))
         VEC_PUSH(as->arena, as->recorder->program.ram_addresses, named);
 }
 
 /* In a raw file that has been placed, the stored bytes have known addresses too. */
 static uint32_t stored_address(const Assembler *as, const Block *block)
 {
-    uint32_t text = as->layout.sections[SECTION_TEXT].object.size;
-    return as->layout.base + (block->section == SECTION_DATA ? text : 0) + block->offset;
+    return section_start(as, block->section) + block->offset;
 }
 
 /* Where in the block the value points, if it does; its size for an outer label plus a constant that

@@ -6,7 +6,6 @@
 #include "asm/record.h"
 #include "asm/refs.h"
 #include "asm/report.h"
-#include "asm/risc_field.h"
 #include "asm/risc_statement.h"
 #include "asm/section.h"
 
@@ -36,7 +35,7 @@ static bool note_step(Replay *replay, const Step *step)
     if (step->origin != NO_INDEX && step->origin >= items)
         return false;
     if (step->kind == STEP_EXPRESSION) {
-        if (step->origin == NO_INDEX || !risc_field_takes_value(step->insn))
+        if (step->origin == NO_INDEX || !risc_has_value(step->insn))
             return false;
         replay->operands[step->origin].wanted = true;
     } else if (step->kind == STEP_TARGET) {
@@ -110,7 +109,7 @@ static void emit_instruction(Assembler *as, const Step *step)
                              : step->kind == STEP_TARGET ? &replay->addresses[step->target].formula
                              : step->insn.op == RISC_MOVEI ? &literal
                                                            : NULL;
-    risc_emit(as, step->insn, formula, formula && formula->value.state != VALUE_KNOWN);
+    risc_emit(as, step->insn, formula);
 }
 
 static void emit_step(Assembler *as)
@@ -170,27 +169,7 @@ Item replay_item(Assembler *as, ItemKind kind)
     return item;
 }
 
-/* A step holds a rolq as the rorq that it stands for, whose count is ((31 - n) & 31) + 1. */
-static Formula negate_count(Assembler *as, const Formula *count)
-{
-    const Term tail[] = {
-        {.kind = TERM_BINARY, .operation = OP_SUBTRACT}, {.kind = TERM_NUMBER, .number = 31},
-        {.kind = TERM_BINARY, .operation = OP_AND},      {.kind = TERM_NUMBER, .number = 1},
-        {.kind = TERM_BINARY, .operation = OP_ADD},
-    };
-    Formula negated = {.value.state = VALUE_PENDING};
-    VEC(Term) terms = {0};
-    VEC_PUSH(as->arena, terms, (Term){.kind = TERM_NUMBER, .number = 31});
-    for (uint32_t i = 0; i < count->count; i++)
-        VEC_PUSH(as->arena, terms, count->terms[i]);
-    for (size_t i = 0; i < COUNT_OF(tail); i++)
-        VEC_PUSH(as->arena, terms, tail[i]);
-    negated.terms = terms.at;
-    negated.count = terms.count;
-    return negated;
-}
-
-void replay_instruction(Assembler *as, const Formula *formula, bool negated)
+void replay_instruction(Assembler *as, const Formula *formula)
 {
     Replay *replay = as->replay;
     record_begin_block(as);
@@ -202,11 +181,9 @@ void replay_instruction(Assembler *as, const Formula *formula, bool negated)
     if (item && replay->operands[replay->item].wanted) {
         /* An opcode of the other processor may have a value here that its line does not show. */
         Formula implied = {.value = value_number((uint64_t)risc_quick(item->insn))};
-        if (!formula && !risc_field_takes_value(item->insn))
+        if (!formula && !risc_has_value(item->insn))
             differ(as);
-        formula = formula ? formula : &implied;
-        Formula operand = negated ? negate_count(as, formula) : *formula;
-        replay->operands[replay->item].formula = *expression_keep(as, &operand);
+        replay->operands[replay->item].formula = *expression_keep(as, formula ? formula : &implied);
     }
     reach(as, ITEM_INSN);
 }

@@ -13,7 +13,7 @@ bool replay_expects_label(const Assembler *as);
 Item replay_item(Assembler *as, ItemKind kind);
 /* Passes an instruction of the source, and keeps its formula (or NULL) for the steps that use it.
  */
-void replay_instruction(Assembler *as, const Formula *formula, bool negated);
+void replay_instruction(Assembler *as, const Formula *formula);
 
 /* After the last line: checks that the whole source and plan were met. */
 void replay_close(Assembler *as);

@@ -9,14 +9,110 @@
 #include "asm/record.h"
 #include "asm/replay.h"
 #include "asm/report.h"
-#include "asm/risc_field.h"
 #include "asm/section.h"
 #include "asm/symbols.h"
 #include "hazard/pairs.h"
 
+/* The row for another way of addressing with the same load or store. `base` is 14 or 15. */
+static RiscOp access_op(bool stores, RiscForm form, unsigned base)
+{
+    bool second = base == 15;
+    if (form == FORM_LOAD)
+        return stores ? RISC_STORE : RISC_LOAD;
+    if (form == FORM_LOAD_OFFSET)
+        return stores ? (second ? RISC_STORE15N : RISC_STORE14N)
+                      : (second ? RISC_LOAD15N : RISC_LOAD14N);
+    return stores ? (second ? RISC_STORE15R : RISC_STORE14R)
+                  : (second ? RISC_LOAD15R : RISC_LOAD14R);
+}
+
+static uint8_t *word_of(const Assembler *as, const Field *field)
+{
+    return section_bytes(as, field->section, field->offset);
+}
+
+static RiscInsn read_insn(const Assembler *as, const Field *field)
+{
+    unsigned word = (unsigned)big_endian_read(word_of(as, field), 2);
+    return (RiscInsn){.op = field->op, .src = word >> 5 & 31, .dst = word & 31};
+}
+
+static void write_insn(const Assembler *as, const Field *field, RiscInsn insn)
+{
+    big_endian_write(word_of(as, field), risc_encode(insn), 2);
+}
+
+/* Turns (r14+n) into another way of addressing, with `source` in its source field. */
+static void change_addressing(RiscInsn *insn, RiscForm form, unsigned source)
+{
+    bool stores = risc_info(*insn)->unit == UNIT_STORE;
+    insn->op = (uint8_t)access_op(stores, form, risc_base(*insn));
+    insn->src = (uint8_t)source;
+}
+
+static void set_quick(Assembler *as, RiscInsn *insn, int32_t number, uint32_t column)
+{
+    RiscForm form = risc_info(*insn)->form;
+    int least = form == FORM_Q_SIGNED ? -16 : form == FORM_Q0_31 ? 0 : 1;
+    if (field_check_range(as, number, least, least + 31, column))
+        risc_set_quick(insn, number);
+}
+
+static void set_target(Assembler *as, const Field *field, RiscInsn *insn, uint32_t target,
+                       uint32_t column)
+{
+    int32_t distance = (int32_t)(target - field->address - 2);
+    if (distance % 2)
+        report_error(as, column, "jr-range", "the target of this jr is at an odd distance");
+    else if (!risc_set_quick(insn, distance / 2))
+        report_error(as, column, "jr-range",
+                     "the target is %d words from the delay slot, and jr reaches %d to %d; use "
+                     "movei and jump",
+                     distance / 2, JR_MIN_WORDS, JR_MAX_WORDS);
+}
+
+void risc_store_field(Assembler *as, const Field *field, const Value *value, uint32_t column)
+{
+    if (!field_require_own(as, value, column))
+        return;
+    RiscInsn insn = read_insn(as, field);
+    if (field->kind == FIELD_RISC_TARGET)
+        set_target(as, field, &insn, (uint32_t)value->number, column);
+    else if (field->kind == FIELD_RISC_OFFSET && (uint32_t)value->number == 0)
+        change_addressing(&insn, FORM_LOAD, risc_base(insn));
+    else
+        set_quick(as, &insn, (int32_t)value->number, column);
+    write_insn(as, field, insn);
+}
+
+bool risc_resolve_register(Assembler *as, const Field *field, const Formula *formula)
+{
+    bool required = field->kind == FIELD_RISC_SOURCE || field->kind == FIELD_RISC_DESTINATION;
+    if ((!required && field->kind != FIELD_RISC_OFFSET) || formula->count != 1)
+        return false;
+    const Symbol *symbol = formula->terms->symbol;
+    uint64_t number = symbol->value.number;
+    if (symbol->meaning != MEANING_REGISTER || number >= REGISTER_D0) {
+        if (required)
+            report_error(as, formula->column, "bad-operand", "'%s' is not a register",
+                         symbol->name->text);
+        return required;
+    }
+    if (required) { /* an earlier fixup may have changed the opcode, which therefore stays */
+        uint8_t *word = word_of(as, field);
+        unsigned shift = field->kind == FIELD_RISC_SOURCE ? 5 : 0;
+        big_endian_write(word, big_endian_read(word, 2) | number << shift, 2);
+    } else {
+        RiscInsn insn = read_insn(as, field);
+        change_addressing(&insn, FORM_LOAD_INDEX, (unsigned)number);
+        write_insn(as, field, insn);
+    }
+    return true;
+}
+
 typedef struct Parsed {
     RiscInsn insn;
-    bool negated;           /* rolq */
+    bool rotates_left;      /* rolq */
     const Operand *value;   /* the one that holds its value, or NULL */
     const Operand *late[2]; /* the source and destination, where a later .equr may name them */
 } Parsed;
@@ -67,8 +163,8 @@ static bool take_sum(Assembler *as, Parsed *parsed, const Operand *operand)
                             "only load and store take an offset or an index");
     if (base != 14 && base != 15)
         return report_expected(as, operand->base, "r14 or r15 before an offset or an index");
-    parsed->insn.op = (uint8_t)risc_field_access_op(
-        parsed->insn.op == RISC_STORE, operand->index ? FORM_LOAD_INDEX : FORM_LOAD_OFFSET, base);
+    parsed->insn.op = (uint8_t)access_op(parsed->insn.op == RISC_STORE,
+                                         operand->index ? FORM_LOAD_INDEX : FORM_LOAD_OFFSET, base);
     if (operand->index)
         return take_named_register(as, parsed, SOURCE, operand->index, operand);
     parsed->value = operand;
@@ -161,7 +257,7 @@ static bool take_operands(Assembler *as, Parsed *parsed)
 static void check_chip(Assembler *as, RiscInsn insn)
 {
     Severity severity = as->dialect->wrong_chip;
-    Chip chip = asm_chip(as), other = chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU;
+    Chip chip = asm_chip(as), other = chip_other(chip);
     const RiscInfo *info = risc_info(insn);
     if (info->chips >> chip & 1 ||
         (severity != SEVERITY_ERROR && chip_in_ram(other, asm_address(as))))
@@ -184,9 +280,13 @@ static void check_delay_slot(Assembler *as, RiscInsn insn)
         report_warning(as, asm_column(as), hazard_catalogue[pair->id].name, "%s", pair->message);
 }
 
-/* The field that holds the value of the instruction that has just been emitted. */
-static Field value_field(const Assembler *as, RiscInsn insn)
+/* A step of a plan may use a formula that has not been met yet, so it keeps the pointer. */
+bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula)
 {
+    if (!risc_emit_words(as, insn))
+        return false;
+    if (!formula)
+        return true;
     FieldKind kind = insn.op == RISC_MOVEI  ? FIELD_SWAPPED_LONG
                      : insn.op == RISC_JR   ? FIELD_RISC_TARGET
                      : risc_is_access(insn) ? FIELD_RISC_OFFSET
@@ -194,16 +294,8 @@ static Field value_field(const Assembler *as, RiscInsn insn)
     Field field = field_at(as, kind, USE_OPERAND, asm_offset(as) - (insn.op == RISC_MOVEI ? 4 : 2));
     field.op = insn.op;
     field.address = asm_address(as) - risc_size(insn);
-    return field;
-}
-
-bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula, bool deferred)
-{
-    if (!risc_emit_words(as, insn))
-        return false;
-    Field field = value_field(as, insn);
-    if (formula)
-        (deferred ? field_defer : field_fill)(as, &field, formula);
+    (as->replay && formula->value.state != VALUE_KNOWN ? field_defer : field_fill)(as, &field,
+                                                                                   formula);
     return true;
 }
 
@@ -240,13 +332,8 @@ static bool emit_as_written(Assembler *as, const Parsed *parsed, const Formula *
     }
     debug_note_line(as);
     uint32_t offset = asm_offset(as);
-    if (!risc_emit_words(as, insn))
+    if (!(formula ? risc_emit(as, insn, formula) : risc_emit_words(as, insn)))
         return false;
-    if (formula) {
-        Field field = value_field(as, insn);
-        field.negated = parsed->negated;
-        field_fill(as, &field, formula);
-    }
     if (parsed->late[SOURCE] || parsed->late[DESTINATION])
         fill_late_registers(as, parsed, offset);
     as->slot.after_jump = risc_is_jump(insn);
@@ -260,7 +347,7 @@ static bool emit_as_written(Assembler *as, const Parsed *parsed, const Formula *
 static bool take_number(const Assembler *as, Parsed *parsed)
 {
     const Term *term = syntax_lone_number(&as->parser, parsed->value);
-    if (!term || as->recorder || parsed->negated || parsed->insn.op == RISC_JR)
+    if (!term || as->recorder || parsed->rotates_left || parsed->insn.op == RISC_JR)
         return false;
     parsed->insn.immediate = parsed->insn.op == RISC_MOVEI ? (uint32_t)term->number : 0;
     return parsed->insn.op == RISC_MOVEI || risc_set_quick(&parsed->insn, (int64_t)term->number);
@@ -269,8 +356,8 @@ static bool take_number(const Assembler *as, Parsed *parsed)
 static bool run_instruction(Assembler *as)
 {
     unsigned keyword = as->stmt.operation->name->keyword.risc;
-    Parsed parsed = {.negated = keyword == KEYWORD_ROLQ};
-    parsed.insn.op = (uint8_t)(parsed.negated ? RISC_RORQ : keyword - 1);
+    Parsed parsed = {.rotates_left = keyword == KEYWORD_ROLQ};
+    parsed.insn.op = (uint8_t)(parsed.rotates_left ? RISC_RORQ : keyword - 1);
     RiscForm form = risc_info(parsed.insn)->form;
     check_chip(as, parsed.insn);
     if (!take_operands(as, &parsed))
@@ -282,12 +369,13 @@ static bool run_instruction(Assembler *as)
     const Formula *formula = NULL;
     if (parsed.value && !take_number(as, &parsed)) {
         value = expression_bind(as, parsed.value->expression);
+        value.rotates_left = parsed.rotates_left;
         formula = &value;
     }
     if (!as->replay)
         return emit_as_written(as, &parsed, formula);
     fill_late_registers(as, &parsed, 0);
-    replay_instruction(as, formula, parsed.negated);
+    replay_instruction(as, formula);
     return true;
 }
 

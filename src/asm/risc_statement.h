@@ -2,6 +2,7 @@
 #ifndef JAGAS_ASM_RISC_STATEMENT_H
 #define JAGAS_ASM_RISC_STATEMENT_H
 
+#include "asm/field.h"
 #include "asm/section.h"
 
 /* The row that assembles a RISC mnemonic. */
@@ -19,7 +20,12 @@ static inline bool risc_emit_words(Assembler *as, RiscInsn insn)
 }
 
 /* Emits an instruction, for which an item has been recorded. If there is a formula, it gives the
- * immediate, quick value, offset or target; `deferred` leaves even a known one for the end. */
-bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula, bool deferred);
+ * immediate, quick value, offset or target. */
+bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula);
+
+void risc_store_field(Assembler *as, const Field *field, const Value *value, uint32_t column);
+/* After the last line: deals with a field that takes a register named by a later .equr. False if it
+ * is no such field. */
+bool risc_resolve_register(Assembler *as, const Field *field, const Formula *formula);
 
 #endif

@@ -21,7 +21,7 @@ bool section_require_storage(Assembler *as)
 
 bool section_advance(Assembler *as, uint64_t size)
 {
-    Section *section = &as->layout.sections[as->layout.section];
+    Section *section = as->layout.current;
     uint32_t limit = section_stores(as) ? MAX_SECTION_BYTES : UINT32_MAX;
     uint32_t used = as->layout.section == SECTION_NONE ? 0 : section->object.size;
     if (size > limit - used)
@@ -30,10 +30,9 @@ bool section_advance(Assembler *as, uint64_t size)
     section->object.size += (uint32_t)size;
     if (as->layout.has_origin)
         section->counter += (uint32_t)size;
-    if (section_stores(as)) {
-        VEC_RESERVE(as->lasting, section->bytes, section->object.size);
-        section->bytes.count = section->object.size;
-    }
+    if (section_stores(as) && section->object.size > section->capacity)
+        section->object.bytes = arena_grow(as->lasting, section->object.bytes, &section->capacity,
+                                           section->object.size, 1);
     return true;
 }
 
@@ -47,6 +46,14 @@ Value section_here(const Assembler *as)
     return value;
 }
 
+uint32_t section_start(const Assembler *as, unsigned section)
+{
+    uint32_t address = as->layout.base;
+    while (section--)
+        address += as->layout.sections[section].object.size;
+    return address;
+}
+
 void section_pad_odd(Assembler *as)
 {
     if (asm_offset(as) % 2 == 0)
@@ -57,8 +64,7 @@ void section_pad_odd(Assembler *as)
 
 static uint32_t padding(const Assembler *as, uint32_t alignment)
 {
-    uint32_t position =
-        asm_in_risc(as) ? as->layout.sections[as->layout.section].counter : asm_offset(as);
+    uint32_t position = asm_in_risc(as) ? as->layout.current->counter : asm_offset(as);
     return (alignment - position % alignment) % alignment;
 }
 
@@ -71,20 +77,23 @@ bool section_align(Assembler *as, uint32_t alignment)
     return section_advance(as, padding(as, alignment));
 }
 
-/* Only the named alignments count towards that of an ELF section. */
+/* Only the named alignments and -r count towards that of an ELF section. */
+static void raise_alignment(Assembler *as, uint32_t alignment)
+{
+    if (as->layout.current->object.alignment < alignment)
+        as->layout.current->object.alignment = alignment;
+}
+
 bool layout_pad(Assembler *as)
 {
-    uint32_t alignment = (uint32_t)as->line.directive->argument;
-    ObjectSection *section = &as->layout.sections[as->layout.section].object;
-    if (section->alignment < alignment)
-        section->alignment = alignment;
-    return section_align(as, alignment);
+    raise_alignment(as, (uint32_t)as->line.directive->argument);
+    return section_align(as, (uint32_t)as->line.directive->argument);
 }
 
 /* Blocks that follow one another with no label of the section between them are uploaded as one. */
 static void note_gap(Assembler *as, uint32_t address)
 {
-    uint32_t end = as->layout.sections[as->layout.section].counter;
+    uint32_t end = as->layout.current->counter;
     if (as->layout.has_origin && asm_in_risc(as) && section_stores(as) &&
         asm_offset(as) > as->layout.origin.offset && address > end &&
         chip_in_ram(asm_chip(as), end) && chip_in_ram(asm_chip(as), address)) {
@@ -109,21 +118,6 @@ static void report_gap(Assembler *as)
                   gap);
 }
 
-void section_pad_ends(Assembler *as)
-{
-    uint32_t alignment =
-        as->options->section_padding ? as->options->section_padding : as->dialect->end_padding;
-    as->stmt.operation = NULL;
-    report_gap(as);
-    for (as->layout.section = SECTION_TEXT; as->layout.section < SECTION_COUNT;
-         as->layout.section++) {
-        ObjectSection *section = &as->layout.sections[as->layout.section].object;
-        if (section->alignment < alignment)
-            section->alignment = alignment;
-        section_advance(as, padding(as, alignment));
-    }
-}
-
 /* Its argument is the least alignment. */
 bool layout_align(Assembler *as)
 {
@@ -146,16 +140,28 @@ static void leave_block(Assembler *as)
     as->layout.ram_end = 0;
 }
 
-static bool enter_section(Assembler *as, SectionId section)
+void section_enter(Assembler *as, SectionId section)
 {
     leave_block(as);
     as->layout.section = section;
-    return true;
+    as->layout.current = &as->layout.sections[section];
+}
+
+void section_pad_ends(Assembler *as)
+{
+    uint32_t alignment =
+        as->options->section_padding ? as->options->section_padding : as->dialect->end_padding;
+    for (SectionId section = SECTION_TEXT; section < SECTION_COUNT; section++) {
+        section_enter(as, section);
+        raise_alignment(as, alignment);
+        section_advance(as, padding(as, alignment));
+    }
 }
 
 bool layout_section(Assembler *as)
 {
-    return enter_section(as, (SectionId)as->line.directive->argument);
+    section_enter(as, (SectionId)as->line.directive->argument);
+    return true;
 }
 
 bool layout_offset(Assembler *as)
@@ -166,10 +172,10 @@ bool layout_offset(Assembler *as)
     if (as->layout.has_origin)
         report_rmac_differs(as, asm_column(as),
                             "gives all these labels one value while an .org is active");
-    enter_section(as, SECTION_NONE);
-    as->layout.sections[SECTION_NONE].object.size = (uint32_t)start;
+    section_enter(as, SECTION_NONE);
+    as->layout.current->object.size = (uint32_t)start;
     if (as->layout.has_origin)
-        as->layout.sections[SECTION_NONE].counter = (uint32_t)start;
+        as->layout.current->counter = (uint32_t)start;
     return true;
 }
 
@@ -185,7 +191,9 @@ bool section_set_mode(Assembler *as, Mode mode)
     as->layout.mode = mode;
     if (mode != MODE_OBJECTS)
         as->layout.risc_registers = asm_in_risc(as);
-    return mode != MODE_68000 || enter_section(as, SECTION_TEXT);
+    if (mode == MODE_68000)
+        section_enter(as, SECTION_TEXT);
+    return true;
 }
 
 Mode section_mode_named(const char *processor)
@@ -206,7 +214,7 @@ void section_set_origin(Assembler *as, uint32_t address)
     note_gap(as, address);
     as->layout.origin.offset = asm_offset(as);
     as->layout.has_origin = true;
-    as->layout.sections[as->layout.section].counter = address;
+    as->layout.current->counter = address;
     if (!asm_in_risc(as) || !section_stores(as))
         return;
     refs_note_origin(as, address);

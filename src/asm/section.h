@@ -17,25 +17,31 @@ bool section_advance(Assembler *as, uint64_t size);
 /* Appends the low `size` bytes of a number, to a section that stores. */
 static inline bool section_emit(Assembler *as, uint64_t number, unsigned size)
 {
-    Section *section = &as->layout.sections[as->layout.section];
+    Section *section = as->layout.current;
     uint32_t offset = section->object.size;
-    if (offset + size <= section->bytes.capacity && offset + size <= MAX_SECTION_BYTES) {
-        section->bytes.count = section->object.size += size;
+    if (offset + size <= section->capacity && offset + size <= MAX_SECTION_BYTES) {
+        section->object.size += size;
         section->counter += as->layout.has_origin ? size : 0;
     } else if (!section_advance(as, size)) {
         return false;
     }
-    big_endian_write(section->bytes.at + offset, number, size);
+    big_endian_write(section->object.bytes + offset, number, size);
     return true;
 }
 
 static inline uint8_t *section_bytes(const Assembler *as, SectionId section, uint32_t offset)
 {
-    return as->layout.sections[section].bytes.at + offset;
+    return as->layout.sections[section].object.bytes + offset;
 }
 
 /* The value of a label here. */
 Value section_here(const Assembler *as);
+
+/* The address of a section in raw output, once those before it are complete. */
+uint32_t section_start(const Assembler *as, unsigned section);
+
+/* Ends any block, and goes on in that section. */
+void section_enter(Assembler *as, SectionId section);
 
 /* Pads an odd offset, as 68000 instructions and word data do by themselves. */
 void section_pad_odd(Assembler *as);

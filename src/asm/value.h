@@ -42,6 +42,7 @@ typedef struct Formula {
     Value value;
     const Term *terms;
     uint32_t count, column;
+    bool rotates_left; /* it is the count of a rolq, which is stored as a rorq */
 } Formula;
 
 typedef enum {

@@ -15,11 +15,6 @@ static Header header_at(const uint8_t *longs, uint32_t size)
                     (uint32_t)big_endian_read(longs + 4, 4)};
 }
 
-static bool in_local_ram(uint32_t address)
-{
-    return chip_in_ram(CHIP_GPU, address) || chip_in_ram(CHIP_DSP, address);
-}
-
 static Header find_header(const uint8_t *bytes, size_t size, const BlobRequest *request)
 {
     enum { MAGIC = 4, LONGS = 8 };
@@ -32,8 +27,8 @@ static Header find_header(const uint8_t *bytes, size_t size, const BlobRequest *
     bool believable =
         request->has_address
             ? header.address == request->address && header.length &&
-                  (fills_file || (in_local_ram(header.address) && header.length < size))
-            : fills_file || in_local_ram(header.address);
+                  (fills_file || (chip_in_either_ram(header.address) && header.length < size))
+            : fills_file || chip_in_either_ram(header.address);
     return believable ? header : (Header){0};
 }
 

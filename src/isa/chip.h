@@ -59,6 +59,16 @@ static inline bool chip_in_ram(Chip chip, uint32_t address)
     return address >= chip_maps[chip].ram && address < chip_maps[chip].ram_end;
 }
 
+static inline bool chip_in_either_ram(uint32_t address)
+{
+    return chip_in_ram(CHIP_GPU, address) || chip_in_ram(CHIP_DSP, address);
+}
+
+static inline Chip chip_other(Chip chip)
+{
+    return chip == CHIP_GPU ? CHIP_DSP : CHIP_GPU;
+}
+
 static inline bool chip_is_local(Chip chip, uint32_t address)
 {
     return address >= chip_maps[chip].local && address < chip_maps[chip].local_end;

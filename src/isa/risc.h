@@ -123,6 +123,14 @@ static inline bool risc_is_indexed(RiscInsn insn)
     return (risc_info(insn)->effects & (EFFECT_R14 | EFFECT_R15)) != 0;
 }
 
+/* Whether one of its operands is a constant: a quick value, an immediate, an offset or a target. */
+static inline bool risc_has_value(RiscInsn insn)
+{
+    RiscForm form = risc_info(insn)->form;
+    return (form >= FORM_Q0_31 && form <= FORM_IMMEDIATE) || form == FORM_JR ||
+           form == FORM_LOAD_OFFSET || form == FORM_STORE_OFFSET;
+}
+
 /* Whether an access's address is its base plus a constant, which may be 0. */
 static inline bool risc_has_fixed_offset(RiscInsn insn)
 {

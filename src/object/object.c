@@ -26,7 +26,7 @@ static Bytes raw_write(Arena *arena, const Object *object)
 {
     const ObjectSection *text = &object->sections[SECTION_TEXT];
     if (!object->sections[SECTION_DATA].size && !text->relocations.count)
-        return (Bytes){(uint8_t *)text->bytes, text->size, text->size};
+        return (Bytes){text->bytes, text->size, text->size};
     Bytes out = {0};
     VEC_RESERVE(arena, out, image_section_start(object, SECTION_BSS));
     for (unsigned id = SECTION_TEXT; id < SECTION_BSS; id++) {

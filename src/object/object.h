@@ -43,7 +43,7 @@ static inline unsigned relocation_size(const Relocation *relocation)
 }
 
 typedef struct ObjectSection {
-    const uint8_t *bytes; /* NULL for bss */
+    uint8_t *bytes; /* NULL for bss */
     uint32_t size;
     uint32_t alignment;
     VEC(Relocation) relocations;

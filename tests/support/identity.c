@@ -1,7 +1,5 @@
 #include "support/identity.h"
 
-#include "asm/risc_field.h"
-
 Plan identity_plan(Arena *arena, const Program *program)
 {
     Plan plan = {.source = program};
@@ -9,7 +7,7 @@ Plan identity_plan(Arena *arena, const Program *program)
         const Item *item = &program->items.at[i];
         if (item->kind != ITEM_INSN)
             continue;
-        StepKind kind = risc_field_takes_value(item->insn) ? STEP_EXPRESSION : STEP_LITERAL;
+        StepKind kind = risc_has_value(item->insn) ? STEP_EXPRESSION : STEP_LITERAL;
         VEC_PUSH(arena, plan.steps, (Step){kind, i, i, NO_INDEX, item->insn});
     }
     return plan;

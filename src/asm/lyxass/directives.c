@@ -51,12 +51,12 @@ void lyxass_run_at(Assembler *as, uint32_t address)
 {
     Lyxass *state = lyxass_of(as);
     if (!state->runs) { /* the whole file is loaded there, overlays and all */
-        as->layout.has_base = !chip_in_ram(CHIP_GPU, address) && !chip_in_ram(CHIP_DSP, address);
+        as->layout.has_base = !chip_in_either_ram(address);
         as->layout.base = address;
     }
     state->runs = true;
     as->result->is_foreign = false;
-    as->layout.section = SECTION_TEXT;
+    section_enter(as, SECTION_TEXT);
     move_to(as, address);
 }
 

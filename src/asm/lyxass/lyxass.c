@@ -30,7 +30,7 @@ static void begin(Assembler *as)
     report_allow(as, "rmac-differs", true);
     report_allow(as, "origin-gap", true); /* overlays are stored one after another by design */
     as->scanner.block_comments = as->parser.index_in_bytes = true;
-    as->layout.section = SECTION_NONE;
+    section_enter(as, SECTION_NONE);
     as->layout.has_origin = true;
     as->result->is_foreign = true;
 }
