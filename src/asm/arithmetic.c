@@ -117,26 +117,18 @@ static bool is_less(const Value *left, const Value *right, bool is_signed)
 
 static bool compare(Operator operation, const Value *first, const Value *second)
 {
-    bool less = is_less(first, second, operation >= OP_LESS);
-    bool more = is_less(second, first, operation >= OP_LESS);
-    switch (operation) {
-    case OP_BELOW:
-    case OP_LESS:
-        return less;
-    case OP_ABOVE:
-    case OP_MORE:
-        return more;
-    case OP_NOT_ABOVE:
-    case OP_NOT_MORE:
-        return !more;
-    case OP_NOT_BELOW:
-    case OP_NOT_LESS:
-        return !less;
-    case OP_UNEQUAL:
-        return less || more;
-    default:
-        return !less && !more;
-    }
+    enum { LESS = 1, SAME = 2, MORE = 4 };
+    static const uint8_t holds_if[] = {
+        [OP_EQUAL] = SAME, [OP_UNEQUAL] = LESS | MORE,
+        [OP_BELOW] = LESS, [OP_NOT_BELOW] = SAME | MORE,
+        [OP_ABOVE] = MORE, [OP_NOT_ABOVE] = SAME | LESS,
+        [OP_LESS] = LESS,  [OP_NOT_LESS] = SAME | MORE,
+        [OP_MORE] = MORE,  [OP_NOT_MORE] = SAME | LESS,
+    };
+    bool is_signed = operation >= OP_LESS;
+    return holds_if[operation] & (is_less(first, second, is_signed)   ? LESS
+                                  : is_less(second, first, is_signed) ? MORE
+                                                                      : SAME);
 }
 
 static bool refuse_zero(Assembler *as, const Term *term)
@@ -160,52 +152,34 @@ static bool compute_real(Assembler *as, const Term *term, Value *left, const Val
     return true;
 }
 
-static bool compute_integer(Assembler *as, const Term *term, uint64_t *a, uint64_t b)
+static uint64_t compute_integer(Operator operation, uint64_t a, uint64_t b)
 {
-    switch (term->operation) {
+    switch (operation) {
     case OP_ADD:
-        *a += b;
-        break;
+        return a + b;
     case OP_SUBTRACT:
-        *a -= b;
-        break;
+        return a - b;
     case OP_MULTIPLY:
-        *a *= b;
-        break;
+        return a * b;
     case OP_DIVIDE:
-        if (b == 0)
-            return refuse_zero(as, term);
-        *a = b == UINT64_MAX ? 0 - *a : (uint64_t)((int64_t)*a / (int64_t)b);
-        break;
+        return b == UINT64_MAX ? 0 - a : (uint64_t)((int64_t)a / (int64_t)b);
     case OP_DIVIDE_LONGS:
-        if ((uint32_t)b == 0)
-            return refuse_zero(as, term);
-        *a = (uint64_t)((int64_t)(int32_t)*a / (int32_t)b);
-        break;
+        return (uint64_t)((int64_t)(int32_t)a / (int32_t)b);
     case OP_REMAINDER:
-        if (b == 0)
-            return refuse_zero(as, term);
-        *a %= b;
-        break;
+        return a % b;
     case OP_SHIFT_LEFT: /* the count wraps, as it does in rmac on every 64-bit host */
-        *a <<= b % 64;
-        break;
+        return a << b % 64;
     case OP_SHIFT_RIGHT:
-        *a >>= b % 64;
-        break;
+        return a >> b % 64;
     case OP_SHIFT_SIGNED:
-        *a = (int64_t)*a < 0 ? ~(~*a >> b % 64) : *a >> b % 64;
-        break;
+        return (int64_t)a < 0 ? ~(~a >> b % 64) : a >> b % 64;
     case OP_AND:
-        *a &= b;
-        break;
+        return a & b;
     case OP_OR:
-        *a |= b;
-        break;
+        return a | b;
     default:
-        *a ^= b;
+        return a ^ b;
     }
-    return true;
 }
 
 /* Beyond sums and differences, the result keeps the section of the left side. */
@@ -254,7 +228,11 @@ static bool apply_binary(Assembler *as, const Term *term, Value *left, const Val
     }
     if (left->is_real || right->is_real)
         return compute_real(as, term, left, right);
-    return compute_integer(as, term, &left->number, right->number);
+    uint64_t divisor = term->operation == OP_DIVIDE_LONGS ? (uint32_t)right->number : right->number;
+    if (!divisor && term->operation >= OP_DIVIDE && term->operation <= OP_REMAINDER)
+        return refuse_zero(as, term);
+    left->number = compute_integer(term->operation, left->number, right->number);
+    return true;
 }
 
 void arithmetic_binary(Assembler *as, const Term *term, Value *left, const Value *right)

@@ -136,12 +136,8 @@ typedef struct DelaySlot {
 
 /* objproc.c */
 typedef struct ObjectList {
-    struct {
-        bool present;
-        SectionId section;
-        uint32_t offset;
-    } last_bitmap; /* the last object, if it is an unscaled bitmap */
-    bool any;      /* before the first, rmac relinks the start of the section as if it were one */
+    uint32_t bitmap_ends[SECTION_BSS]; /* in each section: of the last unscaled bitmap, or 0 */
+    bool any; /* before the first, rmac relinks the start of the section as if it were one */
 } ObjectList;
 
 typedef struct DebugRecord {

@@ -15,34 +15,27 @@
 #include "asm/section.h"
 #include "asm/symbols.h"
 
+/* By the letter of a size, or 0 for none. Where nothing is stored, rmac's ds multiplies by its own
+ * code for the size. That reserves too much for some sizes, and programs are laid out by it. */
+static const struct {
+    uint8_t bytes;
+    uint8_t field; /* FieldKind, of the integers */
+    uint16_t reserved;
+} sizes['z'] = {
+    [0] = {2, FIELD_WORD, 8},      ['b'] = {1, FIELD_BYTE, 1},         ['w'] = {2, FIELD_WORD, 2},
+    ['l'] = {4, FIELD_LONG, 4},    ['i'] = {4, FIELD_SWAPPED_LONG, 4}, ['q'] = {8, FIELD_QUAD, 256},
+    ['s'] = {4, .reserved = 32},   ['d'] = {8, .reserved = 16},        ['x'] = {12, .reserved = 64},
+    ['p'] = {12, .reserved = 128},
+};
+
 unsigned data_size_in_bytes(char letter)
 {
-    switch (letter) {
-    case 'b':
-        return 1;
-    case 'l':
-    case 'i':
-    case 's':
-        return 4;
-    case 'q':
-    case 'd':
-        return 8;
-    case 'x':
-    case 'p':
-        return 12;
-    default:
-        return 2;
-    }
+    return sizes[(uint8_t)letter].bytes;
 }
 
 static Field data_field(const Assembler *as, char letter)
 {
-    FieldKind kind = letter == 'b'   ? FIELD_BYTE
-                     : letter == 'l' ? FIELD_LONG
-                     : letter == 'i' ? FIELD_SWAPPED_LONG
-                     : letter == 'q' ? FIELD_QUAD
-                                     : FIELD_WORD;
-    return field_at(as, kind, USE_DATA, asm_offset(as));
+    return field_at(as, sizes[(uint8_t)letter].field, USE_DATA, asm_offset(as));
 }
 
 /* The 68881's format: a 15-bit exponent, a spare word, and a mantissa with its leading bit. */
@@ -97,7 +90,11 @@ bool data_store(Assembler *as, const Operand *operand)
         return false;
     if (size == 's' || size == 'd' || size == 'x')
         return emit_real(as, &formula);
-    return field_emit(as, data_field(as, size), data_size_in_bytes(size), &formula);
+    Field field = data_field(as, size);
+    if (!section_advance(as, data_size_in_bytes(size)))
+        return false;
+    field_fill(as, &field, &formula);
+    return !as->stopped;
 }
 
 static bool refuse_size(Assembler *as)
@@ -185,16 +182,6 @@ bool data_dcb(Assembler *as)
     return emit_block(as, count, as->stmt.size, &value);
 }
 
-/* Where nothing is stored, rmac multiplies by its own code for the size. That reserves too much for
- * some sizes, and programs are laid out by it. */
-static unsigned reserved_unit(const Assembler *as)
-{
-    static const char letters[] = "bwl\0dsxpq";
-    const char *letter = memchr(letters, as->stmt.size, sizeof letters - 1);
-    return section_stores(as) || !letter ? data_size_in_bytes(as->stmt.size)
-                                         : 1U << (letter - letters);
-}
-
 bool data_reserve(Assembler *as, uint64_t count, unsigned unit, uint32_t column)
 {
     if (!check_count(as, count, column))
@@ -212,7 +199,8 @@ static bool reserve_units(Assembler *as, uint64_t count, uint32_t column)
         report_rmac_differs(as, asm_column(as), "does not advance an .org in bss");
     if (count && section_stores(as) && size && !strchr("bwl", size))
         report_rmac_differs(as, asm_column(as), "reserves nothing for this size");
-    return size == 'i' ? refuse_size(as) : data_reserve(as, count, reserved_unit(as), column);
+    unsigned unit = section_stores(as) ? data_size_in_bytes(size) : sizes[(uint8_t)size].reserved;
+    return size == 'i' ? refuse_size(as) : data_reserve(as, count, unit, column);
 }
 
 bool data_ds(Assembler *as)
@@ -274,13 +262,6 @@ bool data_init(Assembler *as)
     return true;
 }
 
-/* Leaves `number` as it is where the operand is left out. */
-static bool take_optional(Assembler *as, uint32_t index, uint64_t *number)
-{
-    const Operand *operand = operand_at(as, index);
-    return operand->kind == OPERAND_NONE || operand_constant(as, operand, number);
-}
-
 /* .incbin "file"[,size[,start]] */
 bool data_incbin(Assembler *as)
 {
@@ -289,8 +270,8 @@ bool data_incbin(Assembler *as)
         return report_expected(as, name, "the name of a file, in quotes");
     const SourceFile *file = includes_find(as, name);
     uint64_t size = 0, start = 0;
-    if (!file || !operands_count(as, 1, 3) || !take_optional(as, 1, &size) ||
-        !take_optional(as, 2, &start))
+    if (!file || !operands_count(as, 1, 3) || !operand_optional(as, 1, &size) ||
+        !operand_optional(as, 2, &start))
         return false;
     if (operand_at(as, 1)->kind == OPERAND_NONE)
         size = file->size - start;

@@ -31,23 +31,15 @@ static const Candidate candidates[] = {
     {&dialect_gasm, NULL, "this looks like GASM's dialect; assemble it with --dialect=gasm"},
 };
 
-/* Whether it shows that a line was not understood. The others need only a file or an option. */
-static bool is_misreading(const Diagnostic *error)
-{
-    static const char *const ids[] = {
-        "syntax",    "unknown-operation",  "wrong-section",    "bad-operand", "unmatched-directive",
-        "redefined", "unsupported-target", "wrong-chip-opcode"};
-    for (size_t i = 0; i < COUNT_OF(ids); i++)
-        if (error->severity == SEVERITY_ERROR && strcmp(error->id, ids[i]) == 0)
-            return true;
-    return false;
-}
-
+/* The first error that shows that a line was not understood. The others need only a file or an
+ * option. */
 static const Diagnostic *first_misreading(const Diagnostics *diagnostics)
 {
-    VEC_EACH(const Diagnostic, diagnostic, diagnostics->list)
-        if (is_misreading(diagnostic))
-            return diagnostic;
+    static const char ids[] = "syntax unknown-operation wrong-section bad-operand redefined "
+                              "unmatched-directive unsupported-target wrong-chip-opcode";
+    VEC_EACH(const Diagnostic, error, diagnostics->list)
+        if (error->severity == SEVERITY_ERROR && text_find_folded(error->id, ids) >= 0)
+            return error;
     return NULL;
 }
 

@@ -43,32 +43,21 @@ static bool same_text(Assembler *as, const Token *first, const Token *second)
     return a.count == b.count && (!a.count || memcmp(a.at, b.at, a.count) == 0);
 }
 
-static bool is_defined(const Symbol *symbol)
-{
-    return symbol && symbol->meaning != MEANING_NONE && symbol->meaning != MEANING_COMMON;
-}
-
 static uint64_t ask_of_name(const Assembler *as, Operator query, const Name *name)
 {
     const Symbol *symbol = symbols_find(as, name);
-    switch (query) {
-    case OP_DEFINED:
-        return is_defined(symbol);
-    case OP_UNDEFINED:
-        return !is_defined(symbol);
-    case OP_DECLARED:
-        return is_defined(symbol) || (symbol && symbol->hidden);
-    case OP_REFERENCED:
-        return symbol && symbol->referenced;
-    default:
-        return name->macro != NULL;
-    }
+    bool defined = symbol && symbol->meaning != MEANING_NONE && symbol->meaning != MEANING_COMMON;
+    if (query == OP_DEFINED || query == OP_UNDEFINED)
+        return defined == (query == OP_DEFINED);
+    return symbol && (query == OP_DECLARED ? defined || symbol->hidden : symbol->referenced);
 }
 
 static bool answer(Assembler *as, Operator query, const Token *subject, uint64_t *number)
 {
-    if (query <= OP_IS_MACRO) {
+    if (query < OP_IS_MACRO) {
         *number = ask_of_name(as, query, subject->name);
+    } else if (query == OP_IS_MACRO) {
+        *number = subject->name->macro != NULL;
     } else if (query == OP_SAME_TEXT) {
         *number = same_text(as, subject, subject + 2);
     } else if (query == OP_FILE_SIZE) {
@@ -128,12 +117,8 @@ static Value operand_value(Assembler *as, const Term *term, bool final)
     if (term->kind == TERM_VALUE)
         return *term->value;
     if (term->kind != TERM_SYMBOL) { /* a real number has the same bits */
-        static const Value kinds[] = {
-            [TERM_NUMBER] = {.state = VALUE_KNOWN, .section = SECTION_NONE},
-            [TERM_REAL] = {.state = VALUE_KNOWN, .section = SECTION_NONE, .is_real = true},
-        };
-        Value value = kinds[term->kind];
-        value.number = term->number;
+        Value value = value_number(term->number);
+        value.is_real = term->kind == TERM_REAL;
         return value;
     }
     if (symbol_has_value(term->symbol))

@@ -206,14 +206,6 @@ void field_fill(Assembler *as, const Field *field, const Formula *formula)
     field_defer(as, field, expression_keep(as, &pending));
 }
 
-bool field_emit(Assembler *as, Field field, unsigned size, const Formula *formula)
-{
-    if (!section_advance(as, size))
-        return false;
-    field_fill(as, &field, formula);
-    return !as->stopped;
-}
-
 void field_resolve_all(Assembler *as)
 {
     for (const Fixup *fixup = as->fixups.first; fixup && !as->stopped; fixup = fixup->next) {

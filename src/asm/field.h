@@ -48,8 +48,6 @@ Field field_at(const Assembler *as, FieldKind kind, RefUse use, uint32_t offset)
 void field_fill(Assembler *as, const Field *field, const Formula *formula);
 /* Leaves a fixup for a formula that lasts for the pass. */
 void field_defer(Assembler *as, const Field *field, const Formula *kept);
-/* Emits `size` zero bytes and fills them as a field. */
-bool field_emit(Assembler *as, Field field, unsigned size, const Formula *formula);
 
 void field_resolve_all(Assembler *as);
 

@@ -7,53 +7,14 @@
 #include "asm/refs.h"
 #include "asm/report.h"
 #include "asm/symbols.h"
+#include "base/bits.h"
 #include "base/system.h"
-
-typedef enum {
-    TAKES_NOTHING,
-    TAKES_IDS,
-    TAKES_LABELS,
-    TAKES_NUMBER,
-    TAKES_ADDRESS,
-    TAKES_REGISTERS,
-    TAKES_PAIR,
-} Takes;
-
-static const struct {
-    const char *word;
-    Takes takes;
-    bool spreads; /* it may cover the whole assembly */
-} kinds[] = {
-    [HINT_OFF] = {"off", TAKES_NOTHING, true},
-    [HINT_ON] = {"on", TAKES_NOTHING, false},
-    [HINT_ALLOW] = {"allow", TAKES_IDS, true},
-    [HINT_BUDGET] = {"budget", TAKES_NUMBER, false},
-    [HINT_TRIPS] = {"trips", TAKES_NUMBER, true},
-    [HINT_RARELY] = {"rarely", TAKES_NOTHING, false},
-    [HINT_LOCAL] = {"local", TAKES_REGISTERS, true},
-    [HINT_EXTERNAL] = {"external", TAKES_REGISTERS, true},
-    [HINT_NOALIAS] = {"noalias", TAKES_PAIR, true},
-    [HINT_SCRATCH] = {"scratch", TAKES_REGISTERS, true},
-    [HINT_INTERRUPTS] = {"interrupts", TAKES_NOTHING, true},
-    [HINT_PRIVATE] = {"private", TAKES_REGISTERS, true},
-    [HINT_TARGETS] = {"targets", TAKES_LABELS, true},
-    [HINT_RUNS_AT] = {"runs-at", TAKES_ADDRESS, true},
-};
-
-static const char *const wanted[] = {
-    [TAKES_NOTHING] = "nothing more",
-    [TAKES_IDS] = "the id of a diagnostic",
-    [TAKES_LABELS] = "labels, such as a,b",
-    [TAKES_NUMBER] = "a number",
-    [TAKES_ADDRESS] = "an even address in the RAM of the GPU or the DSP",
-    [TAKES_REGISTERS] = "registers, such as r1,r4-r7",
-    [TAKES_PAIR] = "two registers, such as r1,r2",
-};
 
 /* One hint: from after "jagas:" to the next semicolon or the end of the line. */
 typedef struct HintText {
     Assembler *as;
     const char *at, *end;
+    uint32_t column; /* of its first word */
 } HintText;
 
 static void skip_spaces(HintText *cursor)
@@ -85,7 +46,7 @@ static bool at_end(HintText *cursor)
     return cursor->at == cursor->end;
 }
 
-static bool take_number(HintText *cursor, uint32_t *number)
+static bool take_number(HintText *cursor, Hint *hint)
 {
     const Name *word = take_word(cursor, " \t");
     const Symbol *symbol = symbols_find(cursor->as, word);
@@ -96,7 +57,7 @@ static bool take_number(HintText *cursor, uint32_t *number)
         value = symbol->value.number;
     else if (*digits && !digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
         value = strtoull(digits, NULL, hex ? 16 : 10);
-    *number = (uint32_t)value;
+    hint->number = (uint32_t)value;
     return value <= UINT32_MAX;
 }
 
@@ -109,7 +70,7 @@ static bool take_register(HintText *cursor, unsigned *number)
     return *number < REGISTER_D0;
 }
 
-static bool take_registers(HintText *cursor, uint32_t *registers)
+static bool take_registers(HintText *cursor, Hint *hint)
 {
     do {
         unsigned low, high;
@@ -118,20 +79,19 @@ static bool take_registers(HintText *cursor, uint32_t *registers)
         high = low;
         if (take_character(cursor, '-') && (!take_register(cursor, &high) || high < low))
             return false;
-        *registers |= (2U << high) - (1U << low);
+        hint->registers |= (2U << high) - (1U << low);
     } while (take_character(cursor, ','));
     return true;
 }
 
-static bool has_two_bits(uint32_t bits)
+static bool take_pair(HintText *cursor, Hint *hint)
 {
-    bits &= bits - 1;
-    return bits && !(bits & (bits - 1));
+    return take_registers(cursor, hint) && bits_count(hint->registers) == 2;
 }
 
-static bool take_address(HintText *cursor, uint32_t *address)
+static bool take_address(HintText *cursor, Hint *hint)
 {
-    return take_number(cursor, address) && *address % 2 == 0 && chip_in_either_ram(*address);
+    return take_number(cursor, hint) && hint->number % 2 == 0 && chip_in_either_ram(hint->number);
 }
 
 static bool is_recorded(const Assembler *as)
@@ -158,8 +118,6 @@ static bool take_labels(HintText *cursor, Hint *hint)
 
 static void add_hint(Assembler *as, Hint hint, uint32_t column)
 {
-    if (hint.kind == HINT_ALLOW)
-        report_allow(as, hint.id, hint.whole_file);
     if (!is_recorded(as))
         return;
     Program *program = &as->recorder->program;
@@ -169,34 +127,44 @@ static void add_hint(Assembler *as, Hint hint, uint32_t column)
         VEC_PUSH(as->arena, program->hints, hint);
 }
 
-static bool take_ids(HintText *cursor, Hint hint, uint32_t column)
+/* Each id is a hint of its own. */
+static bool take_ids(HintText *cursor, Hint *hint)
 {
     do {
         const Name *id = take_word(cursor, " \t,");
         if (!id->length)
             return false;
-        hint.id = arena_string(cursor->as->lasting, id->text, id->length);
-        add_hint(cursor->as, hint, column);
+        hint->id = arena_string(cursor->as->lasting, id->text, id->length);
+        report_allow(cursor->as, hint->id, hint->whole_file);
+        add_hint(cursor->as, *hint, cursor->column);
     } while (take_character(cursor, ','));
-    return at_end(cursor);
+    return true;
 }
 
-static bool take_operands(HintText *cursor, Hint hint, uint32_t column)
-{
-    Takes takes = kinds[hint.kind].takes;
-    if (takes == TAKES_IDS)
-        return take_ids(cursor, hint, column);
-    if ((takes == TAKES_NUMBER && !take_number(cursor, &hint.number)) ||
-        (takes == TAKES_ADDRESS && !take_address(cursor, &hint.number)) ||
-        (takes == TAKES_LABELS && !take_labels(cursor, &hint)) ||
-        (takes >= TAKES_REGISTERS && !take_registers(cursor, &hint.registers)) ||
-        (takes == TAKES_PAIR && !has_two_bits(hint.registers)))
-        return false;
-    /* Whatever follows `off`, leaving the code alone is the safe reading. */
-    if (at_end(cursor) || hint.kind == HINT_OFF || hint.kind == HINT_INTERRUPTS)
-        add_hint(cursor->as, hint, column);
-    return at_end(cursor);
-}
+#define REGISTERS take_registers, "registers, such as r1,r4-r7"
+
+static const struct {
+    const char *word;
+    bool spreads;                               /* it may cover the whole assembly */
+    bool (*take)(HintText *cursor, Hint *hint); /* its operands, or NULL */
+    const char *wanted;
+} kinds[] = {
+    [HINT_OFF] = {"off", true, NULL, "nothing more"},
+    [HINT_ON] = {"on", false, NULL, "nothing more"},
+    [HINT_ALLOW] = {"allow", true, take_ids, "the id of a diagnostic"},
+    [HINT_BUDGET] = {"budget", false, take_number, "a number"},
+    [HINT_TRIPS] = {"trips", true, take_number, "a number"},
+    [HINT_RARELY] = {"rarely", false, NULL, "nothing more"},
+    [HINT_LOCAL] = {"local", true, REGISTERS},
+    [HINT_EXTERNAL] = {"external", true, REGISTERS},
+    [HINT_NOALIAS] = {"noalias", true, take_pair, "two registers, such as r1,r2"},
+    [HINT_SCRATCH] = {"scratch", true, REGISTERS},
+    [HINT_INTERRUPTS] = {"interrupts", true, NULL, "nothing more"},
+    [HINT_PRIVATE] = {"private", true, REGISTERS},
+    [HINT_TARGETS] = {"targets", true, take_labels, "labels, such as a,b"},
+    [HINT_RUNS_AT] = {"runs-at", true, take_address,
+                      "an even address in the RAM of the GPU or the DSP"},
+};
 
 /* Takes the words up to the operands. The kind is past the table if there is no such hint. */
 static Hint take_kind(HintText *cursor, const Name **word)
@@ -211,30 +179,32 @@ static Hint take_kind(HintText *cursor, const Name **word)
     return hint;
 }
 
-/* Returns whether the hint is sound. */
-static bool read_hint(HintText *cursor, Hint hint, const Name *word, uint32_t column)
+/* Takes the operands, and records the hint. Returns whether it is sound. */
+static bool read_hint(HintText *cursor, Hint hint, const Name *word)
 {
     Assembler *as = cursor->as;
+    uint32_t column = cursor->column;
     if (hint.kind == COUNT_OF(kinds))
-        report_warning(as, column, "bad-hint", "there is no hint '%.40s'", word->text);
-    else if (hint.whole_file && !kinds[hint.kind].spreads)
-        report_warning(as, column, "bad-hint", "the hint '%s' cannot cover the whole assembly",
-                       kinds[hint.kind].word);
-    else if (!take_operands(cursor, hint, column))
-        report_warning(as, column, "bad-hint",
-                       "the hint '%s' takes %s; put a ';' before any remark", kinds[hint.kind].word,
-                       wanted[kinds[hint.kind].takes]);
-    else
-        return true;
-    return false;
+        return report_warning(as, column, "bad-hint", "there is no hint '%.40s'", word->text);
+    if (hint.whole_file && !kinds[hint.kind].spreads)
+        return report_warning(as, column, "bad-hint",
+                              "the hint '%s' cannot cover the whole assembly",
+                              kinds[hint.kind].word);
+    bool sound = (!kinds[hint.kind].take || kinds[hint.kind].take(cursor, &hint)) && at_end(cursor);
+    /* Whatever follows `off` or `interrupts`, the safe reading is to obey it. */
+    if ((sound && hint.kind != HINT_ALLOW) || hint.kind == HINT_OFF || hint.kind == HINT_INTERRUPTS)
+        add_hint(as, hint, column);
+    return sound || report_warning(as, column, "bad-hint",
+                                   "the hint '%s' takes %s; put a ';' before any remark",
+                                   kinds[hint.kind].word, kinds[hint.kind].wanted);
 }
 
 /* Updates `on`: whether the optimizer is to be let back in after this line. */
-static void read_comment(HintText *cursor, uint32_t column, bool *on)
+static void read_comment(HintText *cursor, bool *on)
 {
     const Name *word;
     Hint hint = take_kind(cursor, &word);
-    bool sound = read_hint(cursor, hint, word, column);
+    bool sound = read_hint(cursor, hint, word);
     cursor->as->line.hinted_off |= hint.kind == HINT_OFF;
     if (hint.kind == HINT_OFF || (hint.kind == HINT_ON && sound))
         *on = hint.kind == HINT_ON;
@@ -243,12 +213,12 @@ static void read_comment(HintText *cursor, uint32_t column, bool *on)
 void hints_assume(Assembler *as, bool after_sources)
 {
     VEC_EACH(const char *, text, as->options->assumptions) {
-        HintText cursor = {as, *text, *text + strlen(*text)};
+        HintText cursor = {as, *text, *text + strlen(*text), 1};
         const Name *word;
         Hint hint = take_kind(&cursor, &word);
         hint.whole_file = true;
         if (after_sources != (hint.kind == HINT_ALLOW))
-            read_hint(&cursor, hint, word, 1);
+            read_hint(&cursor, hint, word);
     }
 }
 
@@ -273,10 +243,11 @@ bool hints_read(Assembler *as, const Line *line, uint32_t offset)
         return false;
     for (;; at++) {
         const char *semicolon = memchr(at, ';', (size_t)(end - at));
-        HintText cursor = {as, at, semicolon ? semicolon : end};
+        HintText cursor = {as, at, semicolon ? semicolon : end, 0};
         if (take_prefix(&cursor)) {
             skip_spaces(&cursor);
-            read_comment(&cursor, (uint32_t)(cursor.at - line->text) + 1, &on);
+            cursor.column = (uint32_t)(cursor.at - line->text) + 1;
+            read_comment(&cursor, &on);
         }
         if (!(at = semicolon))
             return on;
@@ -320,18 +291,14 @@ static bool bind_targets(Assembler *as, Hint *hint)
     const Recorder *recorder = as->recorder;
     uint32_t column = hint->where.column;
     if (!hint->whole_file &&
-        (hint->item == NO_INDEX || !risc_is_jump(recorder->program.items.at[hint->item].insn))) {
-        report_warning(as, column, "bad-hint", "the hint 'targets' belongs to a jump");
-        return false;
-    }
+        (hint->item == NO_INDEX || !risc_is_jump(recorder->program.items.at[hint->item].insn)))
+        return report_warning(as, column, "bad-hint", "the hint 'targets' belongs to a jump");
     VEC_EACH(uint32_t, target, hint->targets) {
         HintedLabel label = recorder->hinted_labels.at[*target];
         *target = find_label(recorder, label, hint->item);
-        if (*target == NO_INDEX) {
-            report_warning(as, column, "bad-hint", "'%.40s' is not a label of GPU or DSP code",
-                           label.name->text);
-            return false;
-        }
+        if (*target == NO_INDEX)
+            return report_warning(as, column, "bad-hint",
+                                  "'%.40s' is not a label of GPU or DSP code", label.name->text);
     }
     return true;
 }

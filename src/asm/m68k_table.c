@@ -61,17 +61,11 @@ void m68k_enter_keywords(Names *names)
 
 bool m68k_is_of_later_model(const char *mnemonic)
 {
-    static const char *const later[] = {
-        "bfchg", "bfclr", "bfexts", "bfextu", "bfffo", "bfins",  "bfset", "bftst",    "bkpt",
-        "callm", "cas",   "cas2",   "chk2",   "cmp2",  "divsl",  "divul", "extb",     "move16",
-        "movec", "moves", "rtd",    "rtm",    "unpk",  "trapf",  "trapt", "pmove",    "pflush",
-        "fabs",  "fadd",  "fcmp",   "fdiv",   "fmove", "fmovem", "fmul",  "fneg",     "fnop",
-        "fsqrt", "fsub",  "ftst",   "fsin",   "fcos",  "fint",   "fsave", "frestore",
-    };
-    for (size_t i = 0; i < COUNT_OF(later); i++)
-        if (text_equal_folded(mnemonic, later[i]))
-            return true;
-    return false;
+    static const char later[] =
+        "bfchg bfclr bfexts bfextu bfffo bfins bfset bftst bkpt callm cas cas2 chk2 cmp2 divsl "
+        "divul extb move16 movec moves rtd rtm unpk trapf trapt pmove pflush fabs fadd fcmp fdiv "
+        "fmove fmovem fmul fneg fnop fsqrt fsub ftst fsin fcos fint fsave frestore";
+    return text_find_folded(mnemonic, later) >= 0;
 }
 
 static unsigned size_bit(char letter)

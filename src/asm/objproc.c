@@ -9,7 +9,7 @@
 #include "asm/section.h"
 #include "base/system.h"
 
-enum { PHRASE = 8 };
+enum { PHRASE = 8, BITMAP_BYTES = 2 * PHRASE };
 enum { TYPE_BITMAP, TYPE_SCALED, TYPE_GPU, TYPE_BRANCH, TYPE_STOP };
 enum { IF_VC_EQUAL, IF_VC_LESS, IF_VC_MORE, IF_FLAG, IF_SECOND_HALF };
 enum { Y_SHIFT = 3, CONDITION_SHIFT = 14, LAST_LINE = 0x7FF };
@@ -98,24 +98,15 @@ static bool take_number(Assembler *as, const Operand *operand, Reading reading, 
     return true;
 }
 
-/* The index of the token's word in a list, in any letter case; or the list's count. */
-static unsigned find_word(const Token *token, const char *const *words, unsigned count)
-{
-    unsigned index = token->kind == TOKEN_NAME ? 0 : count;
-    while (index < count && !text_equal_folded(token->name->text, words[index]))
-        index++;
-    return index;
-}
-
 /* Any other word sets no flag, which is how rmac's users write none. */
 static bool take_flags(Assembler *as, const Operand *operand, uint64_t *bits)
 {
-    static const char *const flags[] = {"reflect", "rmw", "trans", "release"};
     *bits = 0;
     for (const Token *word = operand->first; word < operand->end; word++) {
         if (word->kind != TOKEN_NAME)
             return report_expected(as, word, "REFLECT, RMW, TRANS or RELEASE");
-        *bits |= 1U << find_word(word, flags, COUNT_OF(flags)) & 15;
+        int flag = text_find_folded(word->name->text, "reflect rmw trans release");
+        *bits |= flag < 0 ? 0 : 1U << flag;
     }
     return true;
 }
@@ -143,9 +134,9 @@ static bool emit_nop(Assembler *as)
                         PHRASE);
 }
 
-/* An object lies on a multiple of its size. Nops fill the gap, and a bitmap before it links past
- * them. */
-static bool align_bitmap(Assembler *as, uint32_t size, bool follows_bitmap)
+/* An object lies on a multiple of its size. Nops fill the gap, and a bitmap just before a scaled
+ * one links past them. */
+static bool align_bitmap(Assembler *as, uint32_t size)
 {
     uint32_t misplaced = counter(as) % size, start = asm_offset(as);
     if (!misplaced)
@@ -157,18 +148,19 @@ static bool align_bitmap(Assembler *as, uint32_t size, bool follows_bitmap)
     for (; misplaced < size; misplaced += PHRASE)
         if (!emit_nop(as))
             return false;
+    bool follows_bitmap =
+        size > BITMAP_BYTES && start && as->objects.bitmap_ends[as->layout.section] == start;
     if (follows_bitmap || (!start && !as->objects.any))
-        replace_bits(section_bytes(as, as->layout.section,
-                                   follows_bitmap ? as->objects.last_bitmap.offset : 0),
+        replace_bits(section_bytes(as, as->layout.section, start ? start - BITMAP_BYTES : 0),
                      link_bits(LINK_MASK), link);
     return true;
 }
 
-static bool emit_bitmap(Assembler *as, bool scaled, bool follows_bitmap)
+static bool emit_bitmap(Assembler *as, bool scaled)
 {
-    uint32_t size = scaled ? 4 * PHRASE : 2 * PHRASE;
+    uint32_t size = scaled ? 2 * BITMAP_BYTES : BITMAP_BYTES;
     Formula data;
-    if (!align_bitmap(as, size, follows_bitmap) || !operand_formula(as, operand_at(as, 0), &data))
+    if (!align_bitmap(as, size) || !operand_formula(as, operand_at(as, 0), &data))
         return false;
     uint64_t phrases[4] = {(scaled ? TYPE_SCALED : TYPE_BITMAP) | link_bits(counter(as) + size)};
     uint32_t next = 1;
@@ -181,9 +173,7 @@ static bool emit_bitmap(Assembler *as, bool scaled, bool follows_bitmap)
         if (!section_emit(as, phrases[i], PHRASE))
             return false;
     field_fill(as, &field, &data);
-    as->objects.last_bitmap.present = !scaled;
-    as->objects.last_bitmap.section = as->layout.section;
-    as->objects.last_bitmap.offset = field.offset;
+    as->objects.bitmap_ends[as->layout.section] = scaled ? 0 : asm_offset(as);
     return next >= as->stmt.operands.count ||
            report_expected(as, operand_at(as, next)->first - 1, "the end of the line");
 }
@@ -203,11 +193,12 @@ static bool emit_linked(Assembler *as, uint64_t bits)
 /* branch TEST [RELATION line],link */
 static bool emit_branch(Assembler *as)
 {
-    static const char *const tests[] = {"vc", "opflag", "sechalf"};
     const Operand *operands = as->stmt.operands.at;
-    unsigned test = find_word(operands->first, tests, COUNT_OF(tests));
+    int test = operands->first->kind == TOKEN_NAME
+                   ? text_find_folded(operands->first->name->text, "vc opflag sechalf")
+                   : -1;
     int relation = operands->first[1].kind;
-    if (test == COUNT_OF(tests))
+    if (test < 0)
         return report_expected(as, operands->first, "VC, OPFLAG or SECHALF");
     if ((test == 0) == (relation == ','))
         return report_expected(as, operands->first + 1, test ? "a comma" : "'=', '<' or '>'");
@@ -225,13 +216,13 @@ static bool emit_branch(Assembler *as)
 
 typedef enum { BITMAP, SCALED_BITMAP, GPU_OBJECT, BRANCH, STOP, NOP, JUMP } ObjectKind;
 
-static bool emit_object(Assembler *as, ObjectKind kind, bool follows_bitmap)
+static bool emit_object(Assembler *as, ObjectKind kind)
 {
     uint64_t data;
     switch (kind) {
     case BITMAP:
     case SCALED_BITMAP:
-        return emit_bitmap(as, kind == SCALED_BITMAP, kind == SCALED_BITMAP && follows_bitmap);
+        return emit_bitmap(as, kind == SCALED_BITMAP);
     case GPU_OBJECT:
         return take_number(as, operand_at(as, 0), AS_NUMBER, &data) &&
                section_emit(as, TYPE_GPU | data << 3, PHRASE);
@@ -246,12 +237,8 @@ static bool emit_object(Assembler *as, ObjectKind kind, bool follows_bitmap)
 
 static bool run_object(Assembler *as)
 {
-    bool follows_bitmap = as->objects.last_bitmap.present &&
-                          as->objects.last_bitmap.section == as->layout.section &&
-                          as->objects.last_bitmap.offset + 2 * PHRASE == asm_offset(as);
-    as->objects.last_bitmap.present = false;
     debug_note_line(as);
-    bool sound = emit_object(as, (ObjectKind)as->line.directive->argument, follows_bitmap);
+    bool sound = emit_object(as, (ObjectKind)as->line.directive->argument);
     as->objects.any = true;
     return sound;
 }

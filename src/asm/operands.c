@@ -76,6 +76,12 @@ bool operand_constant(Assembler *as, const Operand *operand, uint64_t *number)
            expression_constant(as, &formula, USE_LAYOUT, number);
 }
 
+bool operand_optional(Assembler *as, uint32_t index, uint64_t *number)
+{
+    const Operand *operand = operand_at(as, index);
+    return operand->kind == OPERAND_NONE || operand_constant(as, operand, number);
+}
+
 static bool is_listable(Assembler *as, const Token *token)
 {
     return (token->kind == TOKEN_REGISTER && token->detail >= REGISTER_D0 &&

@@ -22,6 +22,8 @@ bool operand_formula(Assembler *as, const Operand *operand, Formula *formula);
 bool operand_known(Assembler *as, const Operand *operand, Value *value);
 /* One that must be a plain number here, and shapes the assembly. */
 bool operand_constant(Assembler *as, const Operand *operand, uint64_t *number);
+/* The same for the operand of that index. Where it is left out, `number` stays as it is. */
+bool operand_optional(Assembler *as, uint32_t index, uint64_t *number);
 
 /* The bits of a 68000 register or a list of them, with d0 lowest. */
 bool operand_register_mask(Assembler *as, const Operand *operand, uint32_t *mask);

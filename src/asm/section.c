@@ -167,7 +167,7 @@ bool layout_section(Assembler *as)
 bool layout_offset(Assembler *as)
 {
     uint64_t start = 0;
-    if (as->stmt.operands.count && !operand_constant(as, operand_at(as, 0), &start))
+    if (!operand_optional(as, 0, &start))
         return false;
     if (as->layout.has_origin)
         report_rmac_differs(as, asm_column(as),

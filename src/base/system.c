@@ -34,6 +34,19 @@ bool text_equal_folded(const char *a, const char *b)
     return fold(*a) == fold(*b);
 }
 
+int text_find_folded(const char *word, const char *list)
+{
+    for (int index = 0; *list; index++) {
+        size_t length = strcspn(list, " "), same = 0;
+        while (same < length && fold(word[same]) == fold(list[same]))
+            same++;
+        if (same == length && !word[same])
+            return index;
+        list += length + (list[length] == ' ');
+    }
+    return -1;
+}
+
 static FileStatus describe(const struct stat *status)
 {
     PathKind kind = S_ISREG(status->st_mode)   ? PATH_FILE

@@ -62,5 +62,7 @@ unsigned system_terminal_columns(FILE *stream);
 
 /* Compares ASCII letters without their case, whatever the locale. */
 bool text_equal_folded(const char *a, const char *b);
+/* The index of the first word of a list that equals it so, or -1. Spaces part the list. */
+int text_find_folded(const char *word, const char *list);
 
 #endif

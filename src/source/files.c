@@ -154,11 +154,6 @@ const char *files_with_extension(Arena *arena, const char *path, const char *ext
 
 bool files_look_like_source(const char *path)
 {
-    static const char *const extensions[] = {".s",   ".asm", ".gas", ".das", ".inc", ".i",
-                                             ".equ", ".mac", ".h",   ".js",  ".reg", ".var"};
     const char *dot = strrchr(files_base_name(path), '.');
-    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
-        if (text_equal_folded(dot, extensions[i]))
-            return true;
-    return false;
+    return dot && text_find_folded(dot + 1, "s asm gas das inc i equ mac h js reg var") >= 0;
 }

@@ -23,12 +23,11 @@ bool gasm_org(Assembler *as)
 
 bool gasm_align(Assembler *as)
 {
-    static const char *const words[] = {"byte", "word", "long", "phrase"};
     const Token *word = operand_at(as, 0)->first;
-    for (unsigned i = 0; i < COUNT_OF(words); i++)
-        if (text_equal_folded(word->name->text, words[i]))
-            return operands_count(as, 1, 1) && section_align(as, 1U << i);
-    return report_expected(as, word, "byte, word, long or phrase");
+    int power = text_find_folded(word->name->text, "byte word long phrase");
+    if (power < 0)
+        return report_expected(as, word, "byte, word, long or phrase");
+    return operands_count(as, 1, 1) && section_align(as, 1U << power);
 }
 
 /* Real numbers have no fixups, so their words can be swapped where they lie. */

@@ -65,7 +65,7 @@ bool lyxass_run(Assembler *as)
     uint64_t address = asm_address(as);
     if (!asm_in_risc(as))
         return lyxass_refuse_6502(as);
-    if (as->stmt.operands.count && !operand_constant(as, operand_at(as, 0), &address))
+    if (!operand_optional(as, 0, &address))
         return false;
     lyxass_run_at(as, (uint32_t)address);
     return true;
@@ -208,7 +208,7 @@ static bool take_contents(Assembler *as, const char **bytes, size_t *size)
     const SourceFile *file = find_file(as);
     const Operand *operand = operand_at(as, 1);
     uint64_t offset = 0;
-    if (!file || (operand->kind != OPERAND_NONE && !operand_constant(as, operand, &offset)) ||
+    if (!file || !operand_optional(as, 1, &offset) ||
         !field_check_range(as, (int64_t)offset, 0, (int64_t)file->size,
                            token_column(operand->first)))
         return false;
