@@ -129,21 +129,26 @@ static unsigned level_of(const Parser *parser, uint32_t code)
     return parser->one_level ? 0 : code >> 8 & 0xFF;
 }
 
-static void release_operators(Parser *parser, uint32_t floor, unsigned weakest)
+/* Applies the waiting operators from that level up. Returns the one of just that level, or OP_NONE.
+ */
+static uint8_t release_operators(Parser *parser, uint32_t floor, unsigned weakest)
 {
+    uint8_t peer = OP_NONE;
     for (; parser->waiting.count > floor; parser->waiting.count--) {
         WaitingOperator last = parser->waiting.at[parser->waiting.count - 1];
         if (level_of(parser, last.code) < weakest)
-            return;
+            break;
+        peer = level_of(parser, last.code) == weakest ? (uint8_t)last.code : OP_NONE;
         syntax_term(parser, TERM_BINARY, last.code & 0xFF, last.token);
         if (last.code & OPERATOR_WRAPS)
             syntax_term(parser, TERM_UNARY, OP_WRAP, last.token);
     }
+    return peer;
 }
 
 void syntax_push_operator(Parser *parser, uint32_t floor, uint32_t code, Token *token)
 {
-    release_operators(parser, floor, level_of(parser, code));
+    token->detail = release_operators(parser, floor, level_of(parser, code));
     VEC_PUSH(parser->arena, parser->waiting, (WaitingOperator){code, token});
 }
 

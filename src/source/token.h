@@ -15,8 +15,9 @@ enum { STRING_ESCAPED, STRING_VERBATIM };
 
 typedef struct Token {
     int16_t kind; /* a TOKEN_, or the character itself */
-    uint8_t
-        detail; /* a register's number, a size's letter in lower case, a STRING_ or an Operator */
+    /* A register's number, a size's letter in lower case, a STRING_, or the Operator of a function.
+     * Of a parsed binary operator: the one of its level that comes just before it, or OP_NONE. */
+    uint8_t detail;
     uint32_t start, length; /* within the line */
     union {
         uint64_t number; /* of a string too */
@@ -53,6 +54,7 @@ static inline Token *scanner_add(Scanner *scanner, int kind, size_t length)
 {
     Token *token = &scanner->tokens.at[scanner->tokens.count++];
     token->kind = (int16_t)kind;
+    token->detail = 0;
     token->start = scanner->position;
     token->length = (uint32_t)length;
     scanner->position += (uint32_t)length;

@@ -183,38 +183,22 @@ static void look_up_operands(Assembler *as, const Directive *directive)
             gasm_match_case(as, token, needs_values);
 }
 
-static bool regroups(int first, int second)
+static bool regroups(Operator first, int second)
 {
-    bool shifts = (first == TOKEN_SHIFT_LEFT || first == TOKEN_SHIFT_RIGHT) &&
-                  (second == TOKEN_SHIFT_LEFT || second == TOKEN_SHIFT_RIGHT);
-    return shifts || (first == '-' && (second == '+' || second == '-')) ||
-           (first == '/' && second == '*') || ((first == '*' || first == '/') && second == '/');
+    if (second == TOKEN_SHIFT_LEFT || second == TOKEN_SHIFT_RIGHT || second == '/')
+        return first != OP_NONE;
+    return (first == OP_SUBTRACT && (second == '+' || second == '-')) ||
+           (first == OP_DIVIDE && second == '*');
 }
 
 /* GASM groups the operators of one level from the right, so 10-2-3 is 11. */
 static void check_grouping(Assembler *as)
 {
-    int last[MAX_EXPRESSION_DEPTH][3] = {{0}}; /* by nesting, then by level */
-    uint32_t depth = 0;
-    for (const Token *token = as->stmt.operation + 1; token->kind != TOKEN_END; token++) {
-        int kind = token->kind, before = token[-1].kind;
-        bool is_binary = before == ')' ||
-                         (before >= TOKEN_NAME && before <= TOKEN_REAL && before != TOKEN_REGISTER);
-        int level = kind == '*' || kind == '/' ? 2 : kind == '+' || kind == '-' ? 1 : 0;
-        if (kind == ')')
-            depth -= depth != 0;
-        else if (kind == '(' || kind == ',' || kind == '&' || kind == '|' || kind == '^')
-            memset(last[depth += kind == '(' && depth + 1 < COUNT_OF(last)], 0, sizeof *last);
-        if (!is_binary || (!level && kind != TOKEN_SHIFT_LEFT && kind != TOKEN_SHIFT_RIGHT))
-            continue;
-        if (regroups(last[depth][level], kind))
+    for (const Token *token = as->parser.tokens; token->kind != TOKEN_END; token++)
+        if (regroups(token->detail, token->kind))
             report_warning(
                 as, token_column(token), "misread",
                 "GASM works out the right side of this first; jagas goes from left to right");
-        last[depth][level] = kind;
-        while (++level < 3)
-            last[depth][level] = 0;
-    }
 }
 
 /* The # before a value is optional. */
@@ -229,7 +213,7 @@ static void parse(Assembler *as)
     if (stmt->operation)
         look_up_operands(as, directive);
     syntax_parse(&as->parser, gasm_parse);
-    if (as->parser.terms.count > 4 && !stmt->fault)
+    if (!stmt->fault)
         check_grouping(as);
     if (directive->kind == STMT_INSTRUCTION && risc_begins_with_value(stmt->operation->name) &&
         stmt->operands.count && stmt->operands.at->kind == OPERAND_EXPRESSION)
