@@ -181,6 +181,7 @@ typedef struct Assembler {
     ObjectList objects;
     DebugLines debug;
     uint32_t switches; /* bit n is the 68000 switch +on */
+    VEC(struct LateMention) late_mentions;
     uint32_t memo_offers;
     VEC(Value) stack; /* room to evaluate an expression */
     Bytes text;       /* room to build a string */
@@ -188,8 +189,7 @@ typedef struct Assembler {
     /* Each is NULL until it is needed. */
     struct Recorder *recorder;
     struct Replay *replay;
-    struct LineMemo *memo;
-    struct Keeper *keeper;
+    Names *memo; /* lines, each with its RiscInsn as the note */
     struct Listing *listing;
 } Assembler;
 

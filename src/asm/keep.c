@@ -11,10 +11,6 @@ typedef struct LateMention {
     const Name *name;
 } LateMention;
 
-typedef struct Keeper {
-    VEC(LateMention) late;
-} Keeper;
-
 /* How much of the current line stands in its file as it does here. */
 static uint32_t as_written(const Frame *frame)
 {
@@ -143,9 +139,7 @@ static void mention_name(Assembler *as, const Token *token, MentionKind kind)
     if (symbol) {
         mention(as, token, kind, kept_symbol(as, symbol));
     } else if (stmt->kind == STMT_CALL && token->kind == TOKEN_NAME) {
-        if (!as->keeper)
-            as->keeper = ARENA_NEW(as->arena, Keeper, 1);
-        VEC_PUSH(as->arena, as->keeper->late,
+        VEC_PUSH(as->arena, as->late_mentions,
                  (LateMention){stmt, stmt->mentions.count, token->name});
         mention(as, token, MENTION_USE, NULL);
     }
@@ -230,21 +224,19 @@ static void drop_unbound_mentions(Stmt *stmt)
 
 static void bind_late_mentions(Assembler *as)
 {
-    const LateMention *end = as->keeper->late.at + as->keeper->late.count;
-    VEC_EACH(const LateMention, late, as->keeper->late) {
+    VEC_EACH(const LateMention, late, as->late_mentions) {
         Stmt *stmt = late->stmt;
         Symbol *symbol = late->name->symbol;
         if (symbol && (!symbol->scope || symbol->scope == stmt->scope))
             stmt->mentions.at[late->index].symbol = kept_symbol(as, symbol);
-        if (late + 1 == end || late[1].stmt != stmt)
+        if (late + 1 == as->late_mentions.at + as->late_mentions.count || late[1].stmt != stmt)
             drop_unbound_mentions(stmt);
     }
 }
 
 void keep_finish(Assembler *as)
 {
-    if (as->keeper)
-        bind_late_mentions(as);
+    bind_late_mentions(as);
     if (!as->recorder && !as->options->record_lines)
         return;
     for (Symbol *symbol = as->symbols.first; symbol; symbol = symbol->next_mentioned)

@@ -6,7 +6,6 @@
 #include "asm/debug.h"
 #include "asm/expression.h"
 #include "asm/host.h"
-#include "asm/operands.h"
 #include "asm/record.h"
 #include "asm/report.h"
 #include "asm/section.h"
@@ -15,19 +14,14 @@ enum { OPCODE_NOP = 0x4E71, OPCODE_BSR = 0x6100 };
 
 static unsigned size_field(const M68kInsn *insn)
 {
-    bool is_byte = insn->size == 'b', is_long = insn->size == 'l';
-    switch (insn->row->sizing) {
-    case SIZING_AT6:
-        return is_byte ? 0 : is_long ? 2 << 6 : 1 << 6;
-    case SIZING_AT8:
-        return is_long ? 1 << 8 : 0;
-    case SIZING_LONG6:
-        return is_long ? 1 << 6 : 0;
-    case SIZING_AT12:
-        return is_byte ? 1 << 12 : is_long ? 2 << 12 : 3 << 12;
-    default:
-        return 0;
-    }
+    static const uint16_t bits[][3] = {
+        /* for a byte, a word and a long */
+        [SIZING_AT6] = {0, 1 << 6, 2 << 6},
+        [SIZING_AT8] = {0, 0, 1 << 8},
+        [SIZING_LONG6] = {0, 0, 1 << 6},
+        [SIZING_AT12] = {1 << 12, 3 << 12, 2 << 12},
+    };
+    return bits[insn->row->sizing][insn->size == 'b' ? 0 : insn->size == 'l' ? 2 : 1];
 }
 
 static unsigned operand_field(const M68kOperand *operand, M68kPlace place)
@@ -175,19 +169,9 @@ static void encode(Assembler *as, const M68kInsn *insn)
 
 bool m68k_statement(Assembler *as)
 {
-    if (!operands_count(as, 0, 2))
-        return false;
     M68kInsn insn = {.size = as->stmt.size};
-    for (uint32_t i = 0; i < 2; i++) {
-        const Operand *operand = operand_at(as, i);
-        insn.operands[i].mode = EA_NONE;
-        insn.operands[i].column = token_column(operand->first);
-        if (operand->kind != OPERAND_NONE && !m68k_take_operand(as, operand, &insn.operands[i]))
-            return false;
-    }
-    insn.row = m68k_find_row(as->stmt.operation->name, &insn);
-    if (!insn.row)
-        return m68k_refuse(as, &insn);
+    if (!m68k_match(as, &insn))
+        return false;
     if (insn.row->places[1] == PLACE_LOOP && strcmp(insn.row->mnemonic, "dbhs") == 0)
         report_rmac_differs(as, asm_column(as), "assembles dbhs as dbhi");
     if (as->recorder)

@@ -1,11 +1,111 @@
+/* From the operands of a 68000 statement to their addressing modes, and to a row of the table. */
 #include "asm/m68k_table.h"
 
 #include <string.h>
 
+#include "asm/expression.h"
 #include "asm/keywords.h"
 #include "asm/m68k.h"
+#include "asm/operands.h"
 #include "asm/report.h"
 #include "base/system.h"
+
+enum { INDEX_IS_LONG = 0x0800 };
+
+static bool take_register(Assembler *as, const Token *token, M68kOperand *result)
+{
+    unsigned number = token->detail;
+    result->bits = number % 8;
+    result->mode = number == REGISTER_SR    ? EA_SR
+                   : number == REGISTER_CCR ? EA_CCR
+                   : number == REGISTER_USP ? EA_USP
+                   : number < REGISTER_A0   ? EA_DN
+                                            : EA_AN;
+    return result->mode >= EA_SR || operand_is_general(as, token);
+}
+
+/* `pc_mode` is EA_NONE where the pc cannot be the base. */
+static bool take_base(Assembler *as, const Token *base, AddressMode mode, AddressMode pc_mode,
+                      M68kOperand *result)
+{
+    bool is_pc = base->detail == REGISTER_PC && pc_mode != EA_NONE;
+    result->mode = is_pc ? pc_mode : mode;
+    result->bits = base->detail % 8;
+    return is_pc || (base->detail >= REGISTER_A0 && base->detail < REGISTER_PC) ||
+           report_expected(as, base, "an address register");
+}
+
+static bool take_index(Assembler *as, const Token *index, M68kOperand *result)
+{
+    const Token *next = index + 1;
+    if (!operand_is_general(as, index))
+        return false;
+    result->index = (uint16_t)((index->detail - REGISTER_D0) << 12);
+    if (next->kind == TOKEN_SIZE) {
+        if (next->detail != 'w' && next->detail != 'l')
+            return report_expected(as, next, ".w or .l");
+        result->index |= next->detail == 'l' ? INDEX_IS_LONG : 0;
+        if (next->detail == 'l' && !index->name->keyword.m68k_register)
+            report_rmac_differs(as, token_column(next), "drops the .l after an .equr name");
+        next++;
+    }
+    return next->kind != '*' || next[1].number == 1 ||
+           report_error(as, token_column(next), "unsupported-target",
+                        "a scaled index needs a 68020 or later; the Jaguar has a 68000");
+}
+
+static bool take_address(Assembler *as, const Operand *operand, M68kOperand *result)
+{
+    const Value *value = &result->formula.value;
+    result->mode = EA_LONG;
+    if (operand->kind == OPERAND_SIZED) {
+        const Token *size = operand->end - 1;
+        result->mode = size->detail == 'w' ? EA_SHORT : EA_LONG;
+        return size->detail == 'w' || size->detail == 'l' || report_expected(as, size, ".w or .l");
+    }
+    if (m68k_switch_on(as, SWITCH_SHORT_ADDRESS) && value_is_number(value) &&
+        (uint32_t)value->number + 0x8000 < 0x10000) {
+        result->mode = EA_SHORT;
+        if (as->options->note_optimizations)
+            report_note(as, result->column, "optimized", "+o0 makes this address a word");
+    }
+    return true;
+}
+
+static bool take_operand(Assembler *as, const Operand *operand, M68kOperand *result)
+{
+    result->formula = operand->expression.count
+                          ? expression_bind(as, operand->expression)
+                          : (Formula){.value = value_number(0), .column = result->column};
+    if (result->formula.value.state == VALUE_INVALID)
+        return false;
+    switch (operand->kind) {
+    case OPERAND_REGISTER:
+        return take_register(as, operand->base, result);
+    case OPERAND_REGISTER_LIST:
+        result->mode = EA_LIST;
+        return operand_register_mask(as, operand, &result->bits);
+    case OPERAND_IMMEDIATE:
+        result->mode = EA_IMMEDIATE;
+        return true;
+    case OPERAND_EXPRESSION:
+    case OPERAND_SIZED:
+        return take_address(as, operand, result);
+    case OPERAND_INDIRECT:
+        return take_base(as, operand->base, EA_INDIRECT, EA_NONE, result);
+    case OPERAND_POSTINCREMENT:
+        return take_base(as, operand->base, EA_POSTINC, EA_NONE, result);
+    case OPERAND_PREDECREMENT:
+        return take_base(as, operand->base, EA_PREDEC, EA_NONE, result);
+    case OPERAND_DISPLACED:
+        return take_base(as, operand->base, EA_DISPLACED, EA_PC_DISPLACED, result);
+    case OPERAND_INDEXED:
+        return take_base(as, operand->base, EA_INDEXED, EA_PC_INDEXED, result) &&
+               take_index(as, operand->index, result);
+    default:
+        return report_expected(as, operand->base + 1, "a comma or a closing parenthesis");
+    }
+}
 
 enum { SIZES_N = 1, BYTE = 2, WORD = 4, LONG = 8, SHORT = 16 };
 enum {
@@ -102,7 +202,8 @@ const M68kRow *m68k_find_row(const Name *mnemonic, const M68kInsn *insn)
     return row;
 }
 
-bool m68k_refuse(Assembler *as, const M68kInsn *insn)
+/* Says why no row fits. */
+static bool refuse(Assembler *as, const M68kInsn *insn)
 {
     static const char *const descriptions[] = {
         "a data register",
@@ -137,4 +238,19 @@ bool m68k_refuse(Assembler *as, const M68kInsn *insn)
                             blamed ? "a second" : "an");
     return report_error(as, operand->column, "bad-operand", "%s does not take %s here", mnemonic,
                         descriptions[operand->mode]);
+}
+
+bool m68k_match(Assembler *as, M68kInsn *insn)
+{
+    if (!operands_count(as, 0, 2))
+        return false;
+    for (uint32_t i = 0; i < 2; i++) {
+        const Operand *operand = operand_at(as, i);
+        insn->operands[i].mode = EA_NONE;
+        insn->operands[i].column = token_column(operand->first);
+        if (operand->kind != OPERAND_NONE && !take_operand(as, operand, &insn->operands[i]))
+            return false;
+    }
+    insn->row = m68k_find_row(as->stmt.operation->name, insn);
+    return insn->row || refuse(as, insn);
 }

@@ -59,10 +59,8 @@ typedef struct M68kInsn {
 
 /* The row that fits among those of the mnemonic, or NULL. */
 const M68kRow *m68k_find_row(const Name *mnemonic, const M68kInsn *insn);
-/* Says why no row fits. */
-bool m68k_refuse(Assembler *as, const M68kInsn *insn);
-
-bool m68k_take_operand(Assembler *as, const Operand *operand, M68kOperand *result);
+/* Gives an instruction, zeroed but for its size, the operands and the row of the statement. */
+bool m68k_match(Assembler *as, M68kInsn *insn);
 /* Applies the +o switches that are on, to an instruction that has its row. */
 void m68k_optimize(Assembler *as, M68kInsn *insn);
 

@@ -9,11 +9,6 @@ enum {
     LONGEST_INSN = 6,
 };
 
-/* Each text is a Name, whose note is its RiscInsn. */
-typedef struct LineMemo {
-    Names lines;
-} LineMemo;
-
 /* Whether nothing around an instruction changes its bytes or draws a warning. */
 static bool is_plain_place(const Assembler *as)
 {
@@ -53,12 +48,10 @@ void memo_offer(Assembler *as, const RiscInsn *insn)
     const Line *line = &reader_top(&as->reader)->line;
     if (risc_info(*insn)->chips != BOTH_CHIPS || !is_plain_line(as, line))
         return;
-    if (!as->memo) {
-        as->memo = ARENA_NEW(as->arena, LineMemo, 1);
-        as->memo->lines.arena = as->arena;
-    }
-    if (as->memo->lines.count < MAX_REMEMBERED)
-        names_intern(&as->memo->lines, line->text, line->length)->note =
+    if (!as->memo)
+        as->memo = arena_copy(as->arena, &(Names){.arena = as->arena}, sizeof *as->memo);
+    if (as->memo->count < MAX_REMEMBERED)
+        names_intern(as->memo, line->text, line->length)->note =
             arena_copy(as->arena, insn, sizeof *insn);
 }
 
@@ -67,7 +60,7 @@ bool memo_recall(Assembler *as, const Line *line)
     if (line->length > LONGEST_LINE || line->first || !is_plain_place(as))
         return false;
     const Name *known =
-        names_find(&as->memo->lines, line->text, line->length, names_key(line->text, line->length));
+        names_find(as->memo, line->text, line->length, names_key(line->text, line->length));
     if (!known)
         return false;
     as->reports.allowed = NULL;

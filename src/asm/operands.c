@@ -82,25 +82,26 @@ bool operand_optional(Assembler *as, uint32_t index, uint64_t *number)
     return operand->kind == OPERAND_NONE || operand_constant(as, operand, number);
 }
 
-static bool is_listable(Assembler *as, const Token *token)
+bool operand_is_general(Assembler *as, const Token *token)
 {
     return (token->kind == TOKEN_REGISTER && token->detail >= REGISTER_D0 &&
             token->detail < REGISTER_PC) ||
            report_expected(as, token, "a data or address register");
 }
 
-bool operand_register_mask(Assembler *as, const Operand *operand, uint32_t *mask)
+bool operand_register_mask(Assembler *as, const Operand *operand, uint16_t *mask)
 {
     const Token *low = operand->first;
     *mask = 0;
     do {
         const Token *high = low + 1 < operand->end && low[1].kind == '-' ? low + 2 : low;
-        if (!is_listable(as, low) || !is_listable(as, high))
+        if (!operand_is_general(as, low) || !operand_is_general(as, high))
             return false;
         if (high->detail < low->detail)
             return report_error(as, token_column(low), "bad-operand",
                                 "a range of registers runs upwards, from d0 to a7");
-        *mask |= (2U << (high->detail - REGISTER_D0)) - (1U << (low->detail - REGISTER_D0));
+        *mask |=
+            (uint16_t)((2U << (high->detail - REGISTER_D0)) - (1U << (low->detail - REGISTER_D0)));
         low = high + 1;
     } while (low++ < operand->end);
     return true;

@@ -25,7 +25,9 @@ bool operand_constant(Assembler *as, const Operand *operand, uint64_t *number);
 /* The same for the operand of that index. Where it is left out, `number` stays as it is. */
 bool operand_optional(Assembler *as, uint32_t index, uint64_t *number);
 
+/* Reports an error unless the token is one of d0 to a7. */
+bool operand_is_general(Assembler *as, const Token *token);
 /* The bits of a 68000 register or a list of them, with d0 lowest. */
-bool operand_register_mask(Assembler *as, const Operand *operand, uint32_t *mask);
+bool operand_register_mask(Assembler *as, const Operand *operand, uint16_t *mask);
 
 #endif
