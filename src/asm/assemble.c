@@ -45,7 +45,6 @@ static void open_assembler(Assembler *as, Arena *scratch, AsmJob *job)
         .reader = {.names = &as->names, .lasting = job->arena},
         .scanner = {.arena = scratch, .names = &as->names, .scan = options->dialect->scan},
         .parser = {.arena = scratch, .stmt = &as->stmt},
-        .includes.files = job->files,
         .reports.diagnostics.arena = job->arena,
         .fixups.guesses = &job->guesses,
         .layout.current = &as->layout.sections[SECTION_TEXT],
@@ -63,21 +62,14 @@ static void open_assembler(Assembler *as, Arena *scratch, AsmJob *job)
 
 static void run_source(Assembler *as, const char *path)
 {
-    const SourceFile *file = files_read(as->includes.files, path);
+    const SourceFile *file = files_read(as->result->files, path);
     if (!file) {
         report_fatal(as, 1, "missing-file", "cannot read '%s': %s", path, strerror(errno));
         return;
     }
-    if (as->debug.enabled && !as->reader.file_serial)
+    if (as->debug && !as->reader.file_serial)
         debug_note_main_file(as, file->path);
     statement_run_file(as, file);
-}
-
-static void enable_debug_records(Assembler *as)
-{
-    as->debug.enabled = as->options->format == FORMAT_BSD;
-    if (!as->debug.enabled)
-        report_warning(as, 1, "ignored-option", "-g adds records only to BSD objects (-fb)");
 }
 
 static void run_argument(Assembler *as, const AsmArgument *argument)
@@ -94,7 +86,7 @@ static void run_argument(Assembler *as, const AsmArgument *argument)
         includes_add_option(as, text);
         break;
     case ARGUMENT_DEBUG:
-        enable_debug_records(as);
+        debug_open(as);
         break;
     default:
         as->dialect->apply(as, argument);

@@ -56,7 +56,6 @@ typedef VEC(struct Guess) Guesses;
 
 /* The files that a source names: includes.c. */
 typedef struct Includes {
-    Files *files;
     VEC(const char *) folders;
     VEC(struct FoundFile) found;
 } Includes;
@@ -140,19 +139,6 @@ typedef struct ObjectList {
     bool any; /* before the first, rmac relinks the start of the section as if it were one */
 } ObjectList;
 
-typedef struct DebugRecord {
-    ObjectSymbol symbol;
-    uint32_t after; /* how many symbols were declared before it */
-} DebugRecord;
-
-/* debug.c */
-typedef struct DebugLines {
-    bool enabled;
-    uint32_t address, line, file_serial; /* of the last line record */
-    const char *file;
-    VEC(DebugRecord) records;
-} DebugLines;
-
 typedef struct Assembler {
     Arena *arena;   /* released when the pass ends */
     Arena *lasting; /* holds the results */
@@ -179,7 +165,6 @@ typedef struct Assembler {
     Fixups fixups;
     DelaySlot slot;
     ObjectList objects;
-    DebugLines debug;
     uint32_t switches; /* bit n is the 68000 switch +on */
     VEC(struct LateMention) late_mentions;
     uint32_t memo_offers;
@@ -191,6 +176,7 @@ typedef struct Assembler {
     struct Replay *replay;
     Names *memo; /* lines, each with its RiscInsn as the note */
     struct Listing *listing;
+    struct DebugLines *debug;
 } Assembler;
 
 static inline bool asm_in_risc(const Assembler *as)

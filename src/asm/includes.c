@@ -30,7 +30,7 @@ bool includes_add_option(Assembler *as, const char *folders)
     uint32_t first = as->includes.folders.count;
     includes_add_default(as, folders);
     for (uint32_t i = first; i < as->includes.folders.count; i++)
-        if (!as->includes.files->memory_only &&
+        if (!as->result->files->memory_only &&
             system_path_kind(as->includes.folders.at[i]) != PATH_FOLDER)
             return report_fatal(as, 1, "missing-file", "the include folder '%s' does not exist",
                                 as->includes.folders.at[i]);
@@ -45,8 +45,8 @@ static const SourceFile *search(Assembler *as, const char *name, bool loosely, i
         uint32_t place = as->dialect->folders_come_first ? (i + 1) % (count + 1) : i;
         const char *folder = place ? as->includes.folders.at[place - 1] : "";
         const SourceFile *file =
-            loosely ? files_read_loosely(as->includes.files, folder, name)
-                    : files_read(as->includes.files, files_join(as->arena, folder, name));
+            loosely ? files_read_loosely(as->result->files, folder, name)
+                    : files_read(as->result->files, files_join(as->arena, folder, name));
         if (file)
             return file;
         if (errno != ENOENT && errno != ENOTDIR)

@@ -12,7 +12,7 @@ enum {
 /* Whether nothing around an instruction changes its bytes or draws a warning. */
 static bool is_plain_place(const Assembler *as)
 {
-    return asm_in_risc(as) && section_stores(as) && !as->slot.after_jump && !as->debug.enabled &&
+    return asm_in_risc(as) && section_stores(as) && !as->slot.after_jump && !as->debug &&
            !as->parser.index_in_bytes &&
            (!as->layout.ram_end || asm_address(as) + LONGEST_INSN <= as->layout.ram_end);
 }

@@ -20,12 +20,6 @@ static bool is_recording_risc(const Assembler *as)
     return as->recorder && asm_in_risc(as) && section_stores(as);
 }
 
-static Block *last_block(const Assembler *as)
-{
-    const Program *program = &as->recorder->program;
-    return &program->blocks.at[program->blocks.count - 1];
-}
-
 uint32_t record_item(Assembler *as, Item item)
 {
     Recorder *recorder = as->recorder;
@@ -79,11 +73,6 @@ void record_begin_block(Assembler *as)
     recorder->waiting.count = 0;
 }
 
-static void note_outer_label(Assembler *as)
-{
-    as->recorder->followed_blocks[as->layout.section] = as->recorder->program.blocks.count;
-}
-
 void record_end_block(Assembler *as)
 {
     Recorder *recorder = as->recorder;
@@ -93,7 +82,7 @@ void record_end_block(Assembler *as)
     if (!recorder->in_block)
         return;
     uint32_t end = add_item(as, ITEM_END, asm_column(as));
-    Block *block = last_block(as);
+    Block *block = &recorder->program.blocks.at[recorder->program.blocks.count - 1];
     Item *items = recorder->program.items.at;
     block->end = end;
     block->size = asm_offset(as) - block->offset;
@@ -113,7 +102,7 @@ struct Trace *record_label(Assembler *as, const Symbol *symbol, uint32_t column)
     if (as->replay && replay_expects_label(as))
         record_begin_block(as);
     if (!recorder->in_block)
-        note_outer_label(as);
+        recorder->followed_blocks[as->layout.section] = recorder->program.blocks.count;
     if (!is_recording_risc(as) || (as->replay && !recorder->in_block))
         return NULL;
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/debug.h"
 #include "asm/directives.h"
 #include "asm/linkable.h"
 #include "asm/listing.h"
@@ -147,15 +148,13 @@ void symbols_export(Assembler *as, Object *object)
             symbol->global = true;
         declare(as, symbol);
     }
-    VEC_RESERVE(as->lasting, object->symbols, as->symbols.declared.count + as->debug.records.count);
-    uint32_t next = 0;
-    VEC_EACH(const DebugRecord, record, as->debug.records) {
-        while (next < record->after)
-            export_symbol(as, object, as->symbols.declared.at[next++]);
-        VEC_PUSH(as->lasting, object->symbols, record->symbol);
+    VEC_RESERVE(as->lasting, object->symbols, as->symbols.declared.count);
+    for (uint32_t i = 0; i <= as->symbols.declared.count; i++) {
+        if (as->debug)
+            debug_export(as, object, i);
+        if (i < as->symbols.declared.count)
+            export_symbol(as, object, as->symbols.declared.at[i]);
     }
-    while (next < as->symbols.declared.count)
-        export_symbol(as, object, as->symbols.declared.at[next++]);
 }
 
 static void give_value(Assembler *as, Symbol *symbol, SymbolMeaning meaning, Value value)

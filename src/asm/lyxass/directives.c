@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "asm/control.h"
-#include "asm/expression.h"
 #include "asm/field.h"
 #include "asm/includes.h"
 #include "asm/keywords.h"
