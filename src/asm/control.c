@@ -73,7 +73,7 @@ static void report_unclosed(Assembler *as, const Conditional *conditional)
     where.text = conditional->in_file ? conditional->line.text : NULL;
     where.length = conditional->in_file ? conditional->line.length : 0;
     report_at(as, &(Site){&where, conditional->allowed},
-              conditional->in_file ? as->dialect->unclosed_if : SEVERITY_WARNING,
+              conditional->in_file ? as->dialect->strictness : SEVERITY_WARNING,
               conditional->column, "unclosed-block", "this .if has no .endif%s",
               conditional->in_file ? "" : "; it ends with its macro or repeat block");
 }
@@ -92,7 +92,7 @@ static bool take_selector(Assembler *as, uint64_t *number)
     Value value;
     if (!operand_known(as, operand_at(as, 0), &value))
         return false;
-    refs_note(as, &value, USE_TEST, NO_INDEX, 0);
+    refs_note(as, &value, USE_TEST);
     *number = value.number;
     return true;
 }
@@ -257,16 +257,15 @@ static void take_parameters(Assembler *as, Macro *macro)
     }
 }
 
-/* Its argument is whether a second definition, which has no effect, is an error. The body is read
- * even after an error, so that its lines cause no more. */
+/* A second definition has no effect. The body is read even after an error, so that its lines cause
+ * no more. */
 bool control_macro(Assembler *as)
 {
-    Severity if_defined = as->line.directive->argument ? SEVERITY_ERROR : SEVERITY_WARNING;
     Macro *macro = ARENA_NEW(as->arena, Macro, 1);
     const Token *token = operand_any_name(as, operand_at(as, 0), "the name of the macro");
     Name *name = token ? token->name : NULL;
     if (name && name->macro) {
-        report_as(as, if_defined, token_column(token), "redefined",
+        report_as(as, as->dialect->strictness, token_column(token), "redefined",
                   "the macro '%s' is already defined", name->text);
     } else if (name) {
         macro->name = arena_string(as->lasting, as->parser.line + token->start, token->length);

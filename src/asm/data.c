@@ -51,7 +51,7 @@ static bool emit_real(Assembler *as, const Formula *formula)
 {
     if (!expression_require_known(as, formula))
         return false;
-    refs_note(as, &formula->value, USE_LAYOUT, NO_INDEX, 0);
+    refs_note(as, &formula->value, USE_LAYOUT);
     if (!formula->value.is_real && formula->value.number)
         report_rmac_differs(as, formula->column, "takes the bits of an integer as a real number");
     union {
@@ -211,7 +211,7 @@ bool data_ds(Assembler *as)
     expression_make_integer(as, &formula.value, formula.column);
     uint64_t count = formula.value.number;
     if (formula.value.state == VALUE_KNOWN)
-        refs_note(as, &formula.value, USE_LAYOUT, NO_INDEX, 0);
+        refs_note(as, &formula.value, USE_LAYOUT);
     else if (!field_guess_count(as, &formula, &count))
         return false;
     return reserve_units(as, count, formula.column);

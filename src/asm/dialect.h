@@ -51,9 +51,10 @@ typedef struct Dialect {
     const Directive *directives;
     uint32_t directive_count;
 
-    uint32_t end_padding;    /* of a section, unless an option says otherwise */
-    Severity unclosed_if;    /* at the end of a file */
-    Severity wrong_chip;     /* an instruction of the other processor */
+    uint32_t end_padding; /* of a section, unless an option says otherwise */
+    /* Of an .if that its file leaves open, a macro that is defined again, and an instruction of the
+     * other processor. */
+    Severity strictness;
     bool late_registers;     /* a register may be named after its use */
     bool folders_come_first; /* an include is sought in the working folder last */
 

@@ -201,7 +201,7 @@ bool expression_require_known(Assembler *as, const Formula *formula)
                         term->symbol->name->text);
 }
 
-bool expression_constant(Assembler *as, const Formula *formula, RefUse use, uint64_t *number)
+bool expression_constant(Assembler *as, const Formula *formula, uint64_t *number)
 {
     if (!expression_require_known(as, formula))
         return false;
@@ -211,7 +211,7 @@ bool expression_constant(Assembler *as, const Formula *formula, RefUse use, uint
     if (value.section != SECTION_NONE && !as->layout.has_base)
         return report_error(as, formula->column, "bad-expression",
                             "a number is needed here, and only the linker knows this address");
-    refs_note(as, &value, use, NO_INDEX, 0);
+    refs_note(as, &value, USE_LAYOUT);
     *number = value.number;
     return true;
 }

@@ -22,8 +22,8 @@ Value expression_retry(Assembler *as, const Formula *formula);
 
 /* Reports an error unless the value is known already. */
 bool expression_require_known(Assembler *as, const Formula *formula);
-/* The same for a plain number, whose use it records. */
-bool expression_constant(Assembler *as, const Formula *formula, RefUse use, uint64_t *number);
+/* The same for a plain number, which is recorded as one that shapes the assembly. */
+bool expression_constant(Assembler *as, const Formula *formula, uint64_t *number);
 
 /* Cuts a real number to an integer, with a warning; any other value stays as it is. */
 void expression_make_integer(Assembler *as, Value *value, uint32_t column);

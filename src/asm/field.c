@@ -162,7 +162,8 @@ static void store(Assembler *as, const Field *field, const Formula *formula, Val
     if (value.state == VALUE_INVALID || as->stopped)
         return;
     expression_make_integer(as, &value, column);
-    refs_note(as, &value, field->use, field->user, field->offset);
+    if (as->recorder)
+        refs_add_use(as, &value, field->use, field->user, field->offset);
     if (value.distorted || value.section != SECTION_NONE)
         linkable_check_field(as, field, &value, column);
     if (formula->rotates_left && (uint32_t)value.number - 1 < 31)
@@ -249,7 +250,7 @@ bool field_settle_guesses(Assembler *as, bool is_last)
         if (value.state == VALUE_INVALID || !field_require_own(as, &value, column))
             continue;
         expression_make_integer(as, &value, column);
-        refs_note(as, &value, USE_LAYOUT, NO_INDEX, 0);
+        refs_note(as, &value, USE_LAYOUT);
         if (value.number != guess->count && is_last)
             report_error(as, column, "bad-expression",
                          "this count depends on the room it reserves");

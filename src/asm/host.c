@@ -113,6 +113,6 @@ void host_finish(Assembler *as)
         Value address = expression_resolve(as, access->base);
         address.number += access->offset;
         if (address.state == VALUE_KNOWN && !address.is_real)
-            refs_add_use(as, &address, USE_ACCESS, NO_INDEX, 0);
+            refs_note(as, &address, USE_ACCESS);
     }
 }

@@ -92,7 +92,7 @@ static void append_extension(Assembler *as, const M68kOperand *operand, char siz
 
 static bool known_number(Assembler *as, const M68kOperand *operand, uint32_t most, uint64_t *number)
 {
-    return expression_constant(as, &operand->formula, USE_LAYOUT, number) &&
+    return expression_constant(as, &operand->formula, number) &&
            field_check_range(as, (int64_t)*number, 0, most, operand->column);
 }
 

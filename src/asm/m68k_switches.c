@@ -130,7 +130,7 @@ static void drop_zero_displacements(Assembler *as, M68kInsn *insn)
             !value_is_number(value) || (uint32_t)value->number)
             continue;
         operand->mode = EA_INDIRECT;
-        refs_note(as, value, USE_LAYOUT, NO_INDEX, 0);
+        refs_note(as, value, USE_LAYOUT);
         note(as, SWITCH_ZERO_DISPLACEMENT, "(An)");
         if (insn->row->places[!i] == PLACE_MASK)
             report_rmac_differs(as, operand->column, "changes the instruction before under +o3");

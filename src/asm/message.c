@@ -11,7 +11,7 @@ bool message_assert(Assembler *as)
         Value value;
         if (!operand_known(as, operand, &value))
             return false;
-        refs_note(as, &value, USE_TEST, NO_INDEX, 0);
+        refs_note(as, &value, USE_TEST);
         if (!value.number)
             return report_error(as, token_column(operand->first), "assertion",
                                 "the assertion is false");

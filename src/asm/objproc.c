@@ -83,7 +83,7 @@ static bool take_number(Assembler *as, const Operand *operand, Reading reading, 
     Value value;
     if (!operand_known(as, operand, &value))
         return false;
-    refs_note(as, &value, USE_DATA, NO_INDEX, 0);
+    refs_note(as, &value, USE_DATA);
     if (reading == AS_SCALE) { /* 3.5 fixed point */
         bool fits = value.is_real && value.real >= 0 && value.real < INT32_MAX;
         *number = (value.is_real ? (fits ? (uint64_t)(value.real * 32) : 0) : value.number << 5);

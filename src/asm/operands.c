@@ -72,8 +72,7 @@ bool operand_known(Assembler *as, const Operand *operand, Value *value)
 bool operand_constant(Assembler *as, const Operand *operand, uint64_t *number)
 {
     Formula formula;
-    return operand_formula(as, operand, &formula) &&
-           expression_constant(as, &formula, USE_LAYOUT, number);
+    return operand_formula(as, operand, &formula) && expression_constant(as, &formula, number);
 }
 
 bool operand_optional(Assembler *as, uint32_t index, uint64_t *number)

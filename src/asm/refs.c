@@ -325,7 +325,7 @@ static void add_late_uses(Assembler *as)
         const Value *value = &symbol->value;
         bool is_equate = symbol->meaning == MEANING_EQUATE || symbol->meaning == MEANING_OFFSET;
         if (is_equate && symbol->global)
-            refs_add_use(as, value, USE_VALUE, NO_INDEX, 0);
+            refs_note(as, value, USE_VALUE);
         else if (is_equate && !symbol->referenced && value_is_number(value))
             note_ram_address(as, (RamAddress){(uint32_t)value->number, USE_VALUE, NO_INDEX,
                                               .from_label = value->trace != NULL, .unused = true});

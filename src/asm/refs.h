@@ -19,14 +19,14 @@ Trace *trace_label(Assembler *as);
 Trace *trace_add(Assembler *as, Trace *left, Trace *right, bool subtracts);
 Trace *trace_tangle(Assembler *as, Trace *left, Trace *right);
 
+/* Notes a use of a value, by the item `user` at a section offset. */
 void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, uint32_t offset);
 
-/* Notes a use of a value, by the item `user` at a section offset, or by none. */
-static inline void refs_note(Assembler *as, const Value *value, RefUse use, uint32_t user,
-                             uint32_t offset)
+/* The same for a use that no item holds, and only while a program is recorded. */
+static inline void refs_note(Assembler *as, const Value *value, RefUse use)
 {
     if (as->recorder)
-        refs_add_use(as, value, use, user, offset);
+        refs_add_use(as, value, use, NO_INDEX, 0);
 }
 
 /* An .org that lies inside another block depends on that block's layout. */

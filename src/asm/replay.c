@@ -209,27 +209,27 @@ static uint32_t first_insn_from(const Program *program, uint32_t index)
 }
 
 /* The new items that come from each item of the source, as lists in program order. */
-typedef struct Heirs {
+typedef struct Copies {
     uint32_t *first; /* for each item of the source */
     uint32_t *next;  /* for each new item */
-} Heirs;
+} Copies;
 
-static Heirs find_heirs(Assembler *as)
+static Copies find_copies(Assembler *as)
 {
     const Program *program = &as->recorder->program;
-    uint32_t old_count = as->replay->plan->source->items.count;
-    Heirs heirs = {ARENA_NEW(as->arena, uint32_t, old_count),
-                   ARENA_NEW(as->arena, uint32_t, program->items.count)};
+    uint32_t old_count = as->plan->source->items.count;
+    Copies copies = {ARENA_NEW(as->arena, uint32_t, old_count),
+                     ARENA_NEW(as->arena, uint32_t, program->items.count)};
     for (uint32_t i = 0; i < old_count; i++)
-        heirs.first[i] = NO_INDEX;
+        copies.first[i] = NO_INDEX;
     for (uint32_t i = program->items.count; i--;) {
         uint32_t origin = program->items.at[i].origin;
         if (origin != NO_INDEX) {
-            heirs.next[i] = heirs.first[origin];
-            heirs.first[origin] = i;
+            copies.next[i] = copies.first[origin];
+            copies.first[origin] = i;
         }
     }
-    return heirs;
+    return copies;
 }
 
 void replay_finish(Assembler *as)
@@ -237,15 +237,15 @@ void replay_finish(Assembler *as)
     Program *program = &as->recorder->program;
     if (as->stopped)
         return;
-    Heirs heirs = find_heirs(as);
-    VEC_EACH(const Hint, old, as->replay->plan->source->hints) {
+    Copies copies = find_copies(as);
+    VEC_EACH(const Hint, old, as->plan->source->hints) {
         Hint hint = *old;
         hint.targets.count = hint.targets.capacity = 0;
         VEC_EACH(const uint32_t, label, old->targets)
-            VEC_PUSH(as->lasting, hint.targets, heirs.first[*label]);
+            VEC_PUSH(as->lasting, hint.targets, copies.first[*label]);
         if (old->item != NO_INDEX &&
             (old->kind == HINT_ALLOW || old->kind == HINT_RARELY || old->kind == HINT_TARGETS)) {
-            for (uint32_t i = heirs.first[old->item]; i != NO_INDEX; i = heirs.next[i]) {
+            for (uint32_t i = copies.first[old->item]; i != NO_INDEX; i = copies.next[i]) {
                 hint.item = i;
                 if (program->items.at[i].kind == ITEM_INSN)
                     VEC_PUSH(as->arena, program->hints, hint);

@@ -256,7 +256,7 @@ static bool take_operands(Assembler *as, Parsed *parsed)
 /* Where that is no error, code in a local RAM is taken to be for the processor that owns it. */
 static void check_chip(Assembler *as, RiscInsn insn)
 {
-    Severity severity = as->dialect->wrong_chip;
+    Severity severity = as->dialect->strictness;
     Chip chip = asm_chip(as), other = chip_other(chip);
     const RiscInfo *info = risc_info(insn);
     if (info->chips >> chip & 1 ||

@@ -198,7 +198,7 @@ bool declare_variable(Assembler *as)
     if (!symbol_has_value(symbol) && !symbols_claim(as, as->stmt.label))
         return false;
     if (symbol->meaning == MEANING_LABEL && symbol->global)
-        refs_note(as, &symbol->value, USE_VALUE, NO_INDEX, 0);
+        refs_note(as, &symbol->value, USE_VALUE);
     give_value(as, symbol, MEANING_EQUATE, take_value(as));
     return symbol->variable = true;
 }
@@ -206,7 +206,7 @@ bool declare_variable(Assembler *as)
 bool declare_condition(Assembler *as)
 {
     Value value = take_value(as);
-    refs_note(as, &value, USE_LAYOUT, NO_INDEX, 0);
+    refs_note(as, &value, USE_LAYOUT);
     return declare_name(as, MEANING_CONDITION, value);
 }
 

@@ -31,4 +31,16 @@ static inline bool blob_holds(const Blob *blob, uint32_t address)
     return address - blob->address < blob->size;
 }
 
+/* A word is named by its index in the blob. */
+static inline uint32_t blob_address(const Blob *blob, uint32_t word)
+{
+    return blob->address + 2 * word;
+}
+
+/* The number of so many bytes that begins at a word. */
+static inline uint32_t blob_read(const Blob *blob, uint32_t word, unsigned size)
+{
+    return (uint32_t)big_endian_read(blob->bytes + 2 * word, size);
+}
+
 #endif

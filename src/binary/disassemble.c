@@ -29,16 +29,6 @@ typedef struct Writer {
     bool after_jump, held;
 } Writer;
 
-static uint32_t address_of(const Writer *writer, uint32_t word)
-{
-    return writer->blob->address + 2 * word;
-}
-
-static uint32_t read_at(const Writer *writer, uint32_t word, unsigned size)
-{
-    return (uint32_t)big_endian_read(writer->blob->bytes + 2 * word, size);
-}
-
 static bool is_data(const Writer *writer, uint32_t word)
 {
     return word < writer->count && writer->words[word].kind == WORD_DATA;
@@ -69,13 +59,14 @@ static void add_label(Writer *writer, uint32_t address, LabelKind kind)
 
 static uint32_t jr_target(const Writer *writer, uint32_t word, RiscInsn insn)
 {
-    return address_of(writer, word + 1 + (uint32_t)risc_quick(insn));
+    return blob_address(writer->blob, word + 1 + (uint32_t)risc_quick(insn));
 }
 
 /* Whether an aligned long of data starts here. */
 static bool starts_long(const Writer *writer, uint32_t word)
 {
-    return address_of(writer, word) % 4 == 0 && is_data(writer, word) && is_data(writer, word + 1);
+    return blob_address(writer->blob, word) % 4 == 0 && is_data(writer, word) &&
+           is_data(writer, word + 1);
 }
 
 static void add_guard(Writer *writer, uint32_t address)
@@ -94,18 +85,18 @@ static void place_guards(Writer *writer)
     VEC_PUSH(writer->arena, bases, writer->blob->address & ~0xFFFFU);
     for (uint32_t word = 0; word < writer->count; word++)
         if (writer->words[word].is_base)
-            VEC_PUSH(writer->arena, bases, address_of(writer, word));
+            VEC_PUSH(writer->arena, bases, blob_address(writer->blob, word));
     for (uint32_t word = 0; word < writer->count; word++) {
         if (!is_data(writer, word))
             continue;
-        uint32_t bits = read_at(writer, word, 2);
+        uint32_t bits = blob_read(writer->blob, word, 2);
         RiscInsn insn = risc_decode(writer->blob->chip, (uint16_t)bits);
-        add_guard(writer, address_of(writer, word + 1));
+        add_guard(writer, blob_address(writer->blob, word + 1));
         if (insn.op == RISC_JR)
             add_guard(writer, jr_target(writer, word, insn));
         if (is_data(writer, word + 1)) {
-            add_guard(writer, read_at(writer, word, 4));
-            add_guard(writer, swap_words(read_at(writer, word, 4)));
+            add_guard(writer, blob_read(writer->blob, word, 4));
+            add_guard(writer, swap_words(blob_read(writer->blob, word, 4)));
         }
         VEC_EACH(const uint32_t, base, bases) {
             add_guard(writer, *base + bits);
@@ -143,7 +134,7 @@ static void place_labels(Writer *writer)
         if (is_data(writer, word) && (!word || !is_data(writer, word - 1)))
             writer->labels[word] = LABEL_PLAIN;
         if (starts_long(writer, word))
-            add_label(writer, read_at(writer, word, 4), LABEL_PLAIN);
+            add_label(writer, blob_read(writer->blob, word, 4), LABEL_PLAIN);
         else if (decode(writer, word, &insn) && insn.op == RISC_MOVEI)
             add_label(writer, insn.immediate, LABEL_PLAIN);
         else if (decode(writer, word, &insn) && insn.op == RISC_JR)
@@ -165,7 +156,7 @@ static const char *label_name(const Writer *writer, uint32_t word)
         return "code_end";
     return arena_printf(writer->arena, "%s%c%06X", writer->labels[word] == LABEL_LOCAL ? "." : "",
                         writer->words[word].kind == WORD_INSN ? 'L' : 'D',
-                        address_of(writer, word));
+                        blob_address(writer->blob, word));
 }
 
 /* The name of an address in the blob, or NULL. */
@@ -174,7 +165,7 @@ static const char *place_name(const Writer *writer, uint32_t address, LabelKind 
     uint32_t word;
     if (!find_anchor(writer, address, &word) || writer->labels[word] < least)
         return NULL;
-    uint32_t past = address - address_of(writer, word);
+    uint32_t past = address - blob_address(writer->blob, word);
     return past ? arena_printf(writer->arena, "%s+%u", label_name(writer, word), past)
                 : label_name(writer, word);
 }
@@ -204,7 +195,8 @@ static void write_line(Writer *writer, uint32_t word, const char *operation, con
     bytes_printf(writer->arena, &writer->text, "%s%s%s\t%-*s%-*s ; %06X%s%s\n",
                  writer->guards[word] ? "!" : "", guarded ? label_name(writer, word) : "",
                  guarded ? "::" : "", OPERAND_COLUMN, operation, COMMENT_COLUMN - OPERAND_COLUMN,
-                 operands, address_of(writer, word), remark ? "  " : "", remark ? remark : "");
+                 operands, blob_address(writer->blob, word), remark ? "  " : "",
+                 remark ? remark : "");
 }
 
 static const char *spell_operands(Writer *writer, uint32_t word, RiscInsn insn, const char *plain)
@@ -228,7 +220,8 @@ static const char *spell_words(const Writer *writer, uint32_t word, uint32_t cou
 {
     Bytes list = {0};
     for (uint32_t i = 0; i < count; i++)
-        bytes_printf(writer->arena, &list, "%s$%04X", i ? "," : "", read_at(writer, word + i, 2));
+        bytes_printf(writer->arena, &list, "%s$%04X", i ? "," : "",
+                     blob_read(writer->blob, word + i, 2));
     return (const char *)list.at;
 }
 
@@ -236,7 +229,7 @@ static const char *spell_words(const Writer *writer, uint32_t word, uint32_t cou
 static void write_insn(Writer *writer, uint32_t word, RiscInsn insn)
 {
     char text[RISC_TEXT_SIZE];
-    risc_format(insn, address_of(writer, word), text);
+    risc_format(insn, blob_address(writer->blob, word), text);
     if (!traverse_is_canonical(writer->blob, word, insn) ||
         (insn.op == RISC_MOVEI && writer->after_jump && writer->kind == DISASSEMBLY_PLAIN)) {
         write_line(writer, word, "dc.w", spell_words(writer, word, risc_size(insn) / 2), text);
@@ -261,7 +254,7 @@ static uint32_t equal_words(const Writer *writer, uint32_t word)
 {
     uint32_t count = 1;
     while (continues(writer, word + count) &&
-           read_at(writer, word + count, 2) == read_at(writer, word, 2))
+           blob_read(writer->blob, word + count, 2) == blob_read(writer->blob, word, 2))
         count++;
     return count;
 }
@@ -282,7 +275,7 @@ static uint32_t write_data(Writer *writer, uint32_t word)
          continues(writer, word + count + 1) && (!count || continues(writer, word + count));
          count += 2)
         bytes_printf(arena, &list, "%s%s", count ? "," : "",
-                     spell_value(writer, read_at(writer, word + count, 4), 8));
+                     spell_value(writer, blob_read(writer->blob, word + count, 4), 8));
     write_line(writer, word, count ? "dc.l" : "dc.w",
                count ? (const char *)list.at : spell_words(writer, word, 1), NULL);
     return count ? count : 1;
@@ -316,7 +309,7 @@ static void write_body(Writer *writer)
         if (writer->words[word].resembles_code)
             bytes_printf(writer->arena, &writer->text,
                          "; This reads as code, but no path leads here; try --entry=0x%X.\n",
-                         address_of(writer, word));
+                         blob_address(writer->blob, word));
         write_label(writer, word);
         if (is_code)
             write_insn(writer, word, insn);
@@ -326,7 +319,8 @@ static void write_body(Writer *writer)
     write_label(writer, writer->count);
     if (writer->blob->size % 2) {
         write_line(writer, writer->count, "dc.b",
-                   arena_printf(writer->arena, "$%02X", read_at(writer, writer->count, 1)), NULL);
+                   arena_printf(writer->arena, "$%02X", blob_read(writer->blob, writer->count, 1)),
+                   NULL);
         bytes_printf(writer->arena, &writer->text,
                      "\t.org    $%X ; so that the end is not padded to a word\n",
                      writer->blob->address);

@@ -36,20 +36,15 @@ typedef struct Traversal {
     uint32_t links, stacks; /* the registers that indirect jumps use, and are loaded through */
 } Traversal;
 
-static uint16_t word_at(const Blob *blob, uint32_t word)
-{
-    return (uint16_t)big_endian_read(blob->bytes + 2 * word, 2);
-}
-
 bool traverse_decode(const Blob *blob, uint32_t word, RiscInsn *insn)
 {
     if (word >= blob->size / 2)
         return false;
-    *insn = risc_decode(blob->chip, word_at(blob, word));
+    *insn = risc_decode(blob->chip, (uint16_t)blob_read(blob, word, 2));
     if (word + risc_size(*insn) / 2 > blob->size / 2)
         return false;
     if (insn->op == RISC_MOVEI)
-        insn->immediate = (uint32_t)word_at(blob, word + 2) << 16 | word_at(blob, word + 1);
+        insn->immediate = swap_words(blob_read(blob, word + 1, 4));
     return true;
 }
 
@@ -57,7 +52,7 @@ bool traverse_is_canonical(const Blob *blob, uint32_t word, RiscInsn insn)
 {
     RiscForm form = risc_info(insn)->form;
     if (form == FORM_NONE)
-        return word_at(blob, word) == RISC_NOP_WORD;
+        return blob_read(blob, word, 2) == RISC_NOP_WORD;
     bool lacks_source = form == FORM_REG || form == FORM_IMMEDIATE || form == FORM_PC_REG;
     return lacks_source ? insn.src == 0 : form != FORM_REG_ONE || insn.src == 1;
 }
@@ -67,11 +62,6 @@ static bool always_jumps(RiscInsn insn)
     return risc_is_jump(insn) && !risc_flags_read(insn);
 }
 
-static uint32_t address_of(const Traversal *t, uint32_t word)
-{
-    return t->blob->address + 2 * word;
-}
-
 /* The word at an address, or t->count. */
 static uint32_t word_of(const Traversal *t, uint32_t address)
 {
@@ -79,17 +69,12 @@ static uint32_t word_of(const Traversal *t, uint32_t address)
     return offset % 2 || offset / 2 > t->count ? t->count : offset / 2;
 }
 
-static uint32_t long_at(const Traversal *t, uint32_t word)
-{
-    return (uint32_t)big_endian_read(t->blob->bytes + 2 * word, 4);
-}
-
 typedef enum { ENDS_BADLY, ENDS_WITH_BLOB, ENDS_IN_CODE_SOON, ENDS_IN_CODE, ENDS_WITH_JUMP } Ending;
 
 static bool is_pointer(const Traversal *t, uint32_t word)
 {
-    return address_of(t, word) % 4 == 0 && word + 1 < t->count && word_at(t->blob, word) &&
-           blob_holds(t->blob, long_at(t, word));
+    return blob_address(t->blob, word) % 4 == 0 && word + 1 < t->count &&
+           blob_read(t->blob, word, 2) && blob_holds(t->blob, blob_read(t->blob, word, 4));
 }
 
 /* How the words from here end, read as instructions. A zero word is an add, but two are data. */
@@ -103,7 +88,7 @@ static Ending sweep(const Traversal *t, uint32_t first)
             return count < LEAST_FALLING_INSNS ? ENDS_IN_CODE_SOON : ENDS_IN_CODE;
         if (t->words[word].kind == WORD_IMMEDIATE || !traverse_decode(t->blob, word, &insn) ||
             !traverse_is_canonical(t->blob, word, insn) || (!count && is_pointer(t, word)) ||
-            (!word_at(t->blob, word) && (!count || !risc_encode(last))) ||
+            (!blob_read(t->blob, word, 2) && (!count || !risc_encode(last))) ||
             (risc_is_jump(insn) && risc_condition_never(insn.dst)) ||
             (insn.op == RISC_JR && word + 1 + (uint32_t)risc_quick(insn) > t->count) ||
             (risc_is_jump(last) && (risc_is_jump(insn) || insn.op == RISC_MOVEI)))
@@ -166,7 +151,7 @@ static bool claim(Traversal *t, uint32_t word, RiscInsn *insn)
 static bool execute(Traversal *t, uint32_t word, KnownRegisters *registers, RiscInsn insn)
 {
     bool stops = risc_is_access(insn) && note_access(t, word, registers, insn);
-    known_step(t->blob, registers, insn, address_of(t, word));
+    known_step(t->blob, registers, insn, blob_address(t->blob, word));
     Known made = registers->at[insn.dst];
     if (risc_writes(insn) && made.kind == KNOWN_NUMBER && (insn.op == RISC_MOVEI || made.from_pc))
         t->marks[word_of(t, made.number)].taken = true;
@@ -179,7 +164,7 @@ static void reach_elements(Traversal *t, uint32_t first, const KnownRegisters *r
     for (uint32_t word = first; word + 1 < t->count && t->words[word].kind == WORD_DATA &&
                                 (word == first || !t->marks[word].taken);
          word += 2) {
-        uint32_t target = word_of(t, long_at(t, word));
+        uint32_t target = word_of(t, blob_read(t->blob, word, 4));
         if (target == t->count || (!t->words[target].kind && sweep(t, target) == ENDS_BADLY))
             break;
         reach(t, target, registers);
@@ -230,7 +215,7 @@ static bool is_odd_code(const Traversal *t, uint32_t word)
 {
     RiscInsn insn;
     return traverse_decode(t->blob, word, &insn) && t->words[word].kind == WORD_DATA &&
-           (!word_at(t->blob, word) || !traverse_is_canonical(t->blob, word, insn));
+           (!blob_read(t->blob, word, 2) || !traverse_is_canonical(t->blob, word, insn));
 }
 
 /* A jump that is always taken in practice, or a stop that was not seen, may have data behind it. */
@@ -292,7 +277,7 @@ static bool is_unexplained(const Traversal *t, uint32_t word)
 
 static bool is_nop(const Traversal *t, uint32_t word)
 {
-    return word < t->count && word_at(t->blob, word) == RISC_NOP_WORD;
+    return word < t->count && blob_read(t->blob, word, 2) == RISC_NOP_WORD;
 }
 
 /* If a call is made just before this word, and leaves its address where some jump would find it,
@@ -307,7 +292,7 @@ static const KnownRegisters *find_call(const Traversal *t, uint32_t word)
         return registers;
     for (unsigned n = 0; n < COUNT_OF(registers->at); n++) {
         Known held = registers->at[n];
-        if (held.kind == KNOWN_NUMBER && held.number == address_of(t, word) &&
+        if (held.kind == KNOWN_NUMBER && held.number == blob_address(t->blob, word) &&
             (held.from_pc || t->links >> n % 32 & 1))
             return registers;
     }
@@ -345,9 +330,9 @@ static void follow_vectors(Traversal *t)
 
 static bool follow_taken_addresses(Traversal *t)
 {
-    for (uint32_t word = address_of(t, 0) / 2 % 2; word + 1 < t->count; word += 2)
+    for (uint32_t word = blob_address(t->blob, 0) / 2 % 2; word + 1 < t->count; word += 2)
         if (t->words[word].kind == WORD_DATA && t->words[word + 1].kind == WORD_DATA)
-            t->marks[word_of(t, long_at(t, word))].taken = true;
+            t->marks[word_of(t, blob_read(t->blob, word, 4))].taken = true;
     bool found = false, in_table = false;
     for (uint32_t word = 0; word < t->count; word++) {
         const Mark *mark = &t->marks[word];
