@@ -69,7 +69,7 @@ static bool apply_unary(Assembler *as, const Term *term, Value *value)
     return true;
 }
 
-/* These leave alone a value that fits, and so how it depends on labels. */
+/* Applies OP_WRAP, OP_NARROW, OP_CUT or OP_FIT. A value that fits keeps its trace. */
 static bool limit_width(Assembler *as, const Term *term, Value *value)
 {
     int64_t number = (int64_t)value->number;
@@ -86,7 +86,7 @@ static bool limit_width(Assembler *as, const Term *term, Value *value)
         report_warning(as, term->column, "field-overflow", "%" PRId64 " is cut to %u bits", number,
                        bits);
         value->number &= (UINT64_C(1) << bits) - 1;
-        value->trace = trace_tangle(as, value->trace, NULL);
+        value->trace = trace_nonlinear(as, value->trace, NULL);
     }
     return true;
 }
@@ -98,7 +98,7 @@ void arithmetic_unary(Assembler *as, const Term *term, Value *value)
         value->state = VALUE_INVALID;
     if (limits)
         return;
-    value->trace = trace_tangle(as, value->trace, NULL);
+    value->trace = trace_nonlinear(as, value->trace, NULL);
     value->distorted |= value->external != NULL;
 }
 
@@ -244,5 +244,5 @@ void arithmetic_binary(Assembler *as, const Term *term, Value *left, const Value
     if (term->operation == OP_ADD || term->operation == OP_SUBTRACT)
         left->trace = trace_add(as, left->trace, right->trace, term->operation == OP_SUBTRACT);
     else
-        left->trace = trace_tangle(as, left->trace, right->trace);
+        left->trace = trace_nonlinear(as, left->trace, right->trace);
 }

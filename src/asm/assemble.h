@@ -64,7 +64,7 @@ typedef struct Assembly {
     Bytes header;           /* goes before raw output */
     Bytes equates;          /* what ARGUMENT_EQUATES asks for */
     bool is_void;           /* it begins no code, so the dialect's own assembler writes no file */
-    bool is_foreign;        /* it lacks what every source of the dialect has */
+    bool is_foreign;        /* it seems to be in another dialect: it has no org or run, say */
     const Program *program; /* NULL unless it was asked for */
     const char *listing;    /* NULL unless it was asked for */
     const char *printed;    /* what .print wrote, for standard output; never NULL */

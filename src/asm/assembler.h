@@ -72,8 +72,8 @@ typedef struct Control {
 typedef struct CurrentLine {
     uint32_t number; /* of its statement, among all that have been read */
     const Directive *directive;
-    uint32_t resume; /* the token at which an .iif lets the line go on, or 0 */
-    bool guarded;    /* it has gone on so */
+    uint32_t resume; /* the first token of the statement after a true .iif, or 0 */
+    bool guarded;    /* the statement follows a true .iif */
     bool faulty;     /* its syntax error has been reported */
     bool frozen;     /* marked to stay as written, itself or through the calls that led to it */
     bool hinted_off; /* between the hints off and on */
@@ -136,7 +136,7 @@ typedef struct DelaySlot {
 /* objproc.c */
 typedef struct ObjectList {
     uint32_t bitmap_ends[SECTION_BSS]; /* in each section: of the last unscaled bitmap, or 0 */
-    bool any; /* before the first, rmac relinks the start of the section as if it were one */
+    bool any; /* before the first object, rmac takes offset 0 for a bitmap to relink */
 } ObjectList;
 
 typedef struct Assembler {
@@ -206,13 +206,14 @@ static inline uint32_t asm_column(const Assembler *as)
     return as->stmt.operation ? token_column(as->stmt.operation) : 1;
 }
 
-/* What is kept until the end counts as reading, which bounds the memory of a runaway repeat. */
+/* Counts memory or work against the reader's allowance, which bounds a runaway repeat. */
 static inline void asm_charge(Assembler *as, size_t bytes)
 {
     as->reader.work += bytes;
 }
 
-/* Makes part of what two assemblies must share to count as the same sequence of statements. */
+/* Adds a fact to the hash that tells whether an assembly under a plan read the same statements as
+ * its source. */
 static inline void asm_mix_fingerprint(Assembler *as, uint64_t fact)
 {
     as->result->fingerprint =

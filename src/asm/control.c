@@ -86,7 +86,7 @@ void control_end_frame(Assembler *as)
     leave_frame(as);
 }
 
-/* The first operand, on which the assembly depends. */
+/* The value of the first operand, which decides what is assembled. */
 static bool take_selector(Assembler *as, uint64_t *number)
 {
     Value value;
@@ -146,7 +146,7 @@ bool control_else(Assembler *as)
     return true;
 }
 
-/* Its argument is whether it closes a switch. */
+/* The row's argument is whether it closes a switch. */
 bool control_endif(Assembler *as)
 {
     bool is_switch = as->line.directive->argument;
@@ -179,7 +179,7 @@ bool control_reaches_case(const Assembler *as)
     return innermost(as)->is_switch && !innermost(as)->outer_skipping;
 }
 
-/* Its argument is whether it is the default. In a switch that is skipped, it does nothing. */
+/* The row's argument is whether it is the default. In a switch that is skipped, it does nothing. */
 bool control_case(Assembler *as)
 {
     Conditional *choice = innermost(as);
@@ -286,7 +286,8 @@ bool control_undefmac(Assembler *as)
     return true;
 }
 
-/* The arguments are taken while errors still belong to the calling line. */
+/* The new frame is hidden while the arguments are taken, so that errors belong to the calling line.
+ */
 bool control_call(Assembler *as)
 {
     Macro *macro = as->stmt.operation->name->macro;
@@ -341,7 +342,7 @@ bool control_goto(Assembler *as)
     return true;
 }
 
-/* Its argument is the least count. */
+/* The row's argument is the least count. */
 bool control_rept(Assembler *as)
 {
     uint64_t count = 0;
@@ -357,7 +358,8 @@ bool control_rept(Assembler *as)
            begin_frame(as, reader_push_repeat(&as->reader, body, (uint32_t)count, start));
 }
 
-/* It runs only for the sake of its label, as the last line of its block. */
+/* capture() consumes an .endr, unless it has a label: then it runs as the last line of each pass,
+ * to define that. */
 bool control_endr(Assembler *as)
 {
     const Frame *frame = reader_top(&as->reader);

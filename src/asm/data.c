@@ -114,7 +114,7 @@ bool data_dc(Assembler *as)
         report_rmac_differs(as, token_column(operand_at(as, 1)->first),
                             "swaps the words of only the first value of dc.i");
     record_data(as);
-    /* Tables of numbers need no fields. */
+    /* A fast path for tables: a literal that fits is stored without a field. */
     unsigned size = data_size_in_bytes(as->stmt.size);
     bool is_plain = !as->recorder && size <= 4 && as->stmt.size != 'i' && as->stmt.size != 's';
     VEC_EACH(const Operand, operand, as->stmt.operands) {
@@ -142,7 +142,8 @@ static bool take_count(Assembler *as, const Operand *operand, uint64_t *count)
            check_count(as, *count, token_column(operand->first));
 }
 
-/* Copies of a plain number are alike, so only the first is a field. */
+/* Stores `count` copies of a value. A plain number is stored once and its bytes are copied; any
+ * other value needs a field for each copy. */
 static bool emit_block(Assembler *as, uint64_t count, char letter, const Formula *formula)
 {
     unsigned size = data_size_in_bytes(letter);

@@ -1,7 +1,7 @@
 /* A source language: a scanner and a grammar in grammar/, a table in rules/, and a folder here.
  *
- * This is the seam. A dialect turns lines into ParsedStmts, whose operations are rows of tables,
- * and whose expressions name their own arithmetic. What runs them never asks which dialect it is.
+ * A dialect turns lines into ParsedStmts, whose operations are rows of tables,
+ * and whose expressions name their own arithmetic. The code that runs them is the same for all.
  */
 #ifndef JAGAS_ASM_DIALECT_H
 #define JAGAS_ASM_DIALECT_H

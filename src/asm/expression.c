@@ -20,7 +20,7 @@ static Value here(Assembler *as, const Term *term)
     if (term->operation == OP_OFFSET) {
         value.number = asm_offset(as);
         if (as->layout.has_origin)
-            value.trace = trace_tangle(as, value.trace, NULL);
+            value.trace = trace_nonlinear(as, value.trace, NULL);
     } else if (!as->layout.has_origin) {
         value.number = value.anchor = as->layout.line_start;
     }

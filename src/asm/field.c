@@ -190,7 +190,7 @@ void field_defer(Assembler *as, const Field *field, const Formula *kept)
 }
 
 /* Raw output needs no linker: once its sections are placed, any function of a label is known. */
-static bool awaits_placing(const Assembler *as, const Value *value)
+static bool needs_final_address(const Assembler *as, const Value *value)
 {
     return value->distorted && value->state == VALUE_KNOWN && as->options->format == FORMAT_RAW;
 }
@@ -198,7 +198,7 @@ static bool awaits_placing(const Assembler *as, const Value *value)
 void field_fill(Assembler *as, const Field *field, const Formula *formula)
 {
     if (formula->value.state != VALUE_PENDING &&
-        !(awaits_placing(as, &formula->value) && formula->count > 1)) {
+        !(needs_final_address(as, &formula->value) && formula->count > 1)) {
         store(as, field, formula, formula->value);
         return;
     }
@@ -215,7 +215,7 @@ void field_resolve_all(Assembler *as)
         if (risc_resolve_register(as, field, fixup->formula))
             continue;
         Value value = expression_resolve(as, fixup->formula);
-        if (awaits_placing(as, &value) && fixup->formula->count > 1)
+        if (needs_final_address(as, &value) && fixup->formula->count > 1)
             value = linkable_place(as, fixup->formula, value);
         store(as, field, fixup->formula, value);
     }

@@ -145,7 +145,7 @@ static bool take_ids(HintText *cursor, Hint *hint)
 
 static const struct {
     const char *word;
-    bool spreads;                               /* it may cover the whole assembly */
+    bool file_wide;                             /* it may cover the whole assembly */
     bool (*take)(HintText *cursor, Hint *hint); /* its operands, or NULL */
     const char *wanted;
 } kinds[] = {
@@ -186,7 +186,7 @@ static bool read_hint(HintText *cursor, Hint hint, const Name *word)
     uint32_t column = cursor->column;
     if (hint.kind == COUNT_OF(kinds))
         return report_warning(as, column, "bad-hint", "there is no hint '%.40s'", word->text);
-    if (hint.whole_file && !kinds[hint.kind].spreads)
+    if (hint.whole_file && !kinds[hint.kind].file_wide)
         return report_warning(as, column, "bad-hint",
                               "the hint '%s' cannot cover the whole assembly",
                               kinds[hint.kind].word);
@@ -285,7 +285,8 @@ static uint32_t find_label(const Recorder *recorder, HintedLabel label, uint32_t
     return NO_INDEX;
 }
 
-/* A list with a label missing would be a false promise, so then the hint is dropped. */
+/* Returns false, to drop the hint, if a label is missing: the optimizer would take the shorter list
+ * as complete. */
 static bool bind_targets(Assembler *as, Hint *hint)
 {
     const Recorder *recorder = as->recorder;

@@ -7,7 +7,7 @@
 #include "asm/refs.h"
 #include "asm/report.h"
 
-/* A sum that 68000 code makes at run time: `base`, which is NULL for unknown, plus `offset`. */
+/* The symbolic value of an address register: `base`, which is NULL for unknown, plus `offset`. */
 typedef struct HostPointer {
     const Formula *base;
     uint32_t offset;
@@ -52,7 +52,8 @@ static HostPointer pointer_after(Assembler *as, const M68kInsn *insn)
 }
 
 /* Follows address registers in source order, so that `lea code,a0` and then `move.w d0,6(a0)` count
- * as an access to code+6. A copy loop steps from the very start, and is no such access. */
+ * as an access to code+6. An (An)+ at offset 0 does not count, since that is how code is uploaded.
+ */
 static void follow_pointers(Assembler *as, const M68kInsn *insn)
 {
     Host *host = as->recorder->host;

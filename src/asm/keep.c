@@ -61,7 +61,8 @@ static TextSpan span_of_token(const Token *token)
     return span_of(token, token + 1);
 }
 
-/* An address in parentheses. Until the last line, a name after the base may be a value or not. */
+/* An address in parentheses. A name after the base counts as a value, until settle_roles() in
+ * record.c knows whether it is a register. */
 static void keep_address(Stmt *stmt, const Operand *operand)
 {
     const Token *inner = operand->first + 1;
@@ -112,7 +113,7 @@ static const SourceSymbol *kept_symbol(Assembler *as, Symbol *symbol)
 {
     if (!symbol->kept)
         symbol->kept = new_symbol(as, symbol->name, NAMES_NOTHING);
-    /* It keeps that role when its meaning is taken away. */
+    /* The role is noted now, since the name may be undefined before the end. */
     if (symbol->meaning == MEANING_REGISTER || symbol->meaning == MEANING_CONDITION)
         symbol->kept->role = symbol->meaning == MEANING_REGISTER ? NAMES_REGISTER : NAMES_CONDITION;
     return symbol->kept;

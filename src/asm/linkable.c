@@ -81,7 +81,7 @@ static bool check_for_elf(Assembler *as, const Field *field, const Relocation *r
             "ELF has no relocation for %s; load the address from a dc.l, or use -fb",
             flags & RELOCATION_BITMAP ? "a bitmap's pointer"
                                       : "the swapped words of a movei or dc.i");
-    /* A distance of 0 would announce a word. */
+    /* A displacement byte of 0 means that a word of displacement follows. */
     if (field->kind == FIELD_BRANCH_BYTE &&
         field->offset + 1 == as->layout.sections[field->section].object.size)
         return report_error(as, column, "bad-expression",
@@ -142,8 +142,8 @@ static bool shifts_or_masks(const Term *term)
            operation == OP_OR || operation == OP_XOR;
 }
 
-/* Sources rely on rmac's products and differences of section offsets, so only shifts and masks are
- * mended. */
+/* Sources rely on rmac's products and differences of section offsets, so only an expression with a
+ * shift or a mask takes the result from the final addresses. */
 Value linkable_place(Assembler *as, const Formula *formula, Value value)
 {
     Term *terms = arena_copy(as->arena, formula->terms, formula->count * sizeof *terms);

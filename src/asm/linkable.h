@@ -14,8 +14,8 @@ void linkable_check_field(Assembler *as, const Field *field, const Value *value,
 bool linkable_check_relocation(Assembler *as, const Field *field, const Relocation *relocation,
                                uint32_t column);
 
-/* In raw output, after the last line: mends a distorted value from its formula, which must have
- * been kept with its terms. */
+/* In raw output, after the last line: evaluates a distorted value again, with the final addresses
+ * of its labels. The formula must have been kept with its terms. */
 Value linkable_place(Assembler *as, const Formula *formula, Value value);
 
 /* Warns of a symbol that will not link as written, or that rmac writes otherwise. */

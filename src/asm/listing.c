@@ -123,7 +123,7 @@ void listing_mark_field(Assembler *as, const Field *field)
     memset(marks->at + first, 1, size);
 }
 
-/* A label on the instruction's line stays where it is. */
+/* If the line has a label, the row is cut to that and kept. */
 void listing_drop_line(Assembler *as)
 {
     if (!as->listing)
@@ -165,7 +165,7 @@ bool listing_eject(Assembler *as)
     return true;
 }
 
-/* Its argument is whether it is a subtitle, where a minus before the text keeps the page. */
+/* The row's argument is whether it is a subtitle, where a minus before the text keeps the page. */
 bool listing_heading(Assembler *as)
 {
     RowKind kind = as->line.directive->argument ? ROW_SUBTITLE : ROW_TITLE;
@@ -285,7 +285,7 @@ static bool is_as_written(const Plan *plan, const Item *item)
     return old.op == insn.op && old.dst == insn.dst && (same_value || kind == STEP_EXPRESSION);
 }
 
-/* A step keeps the text of its line while that still says what it does. */
+/* A step is listed with its source text if it is unchanged, and else disassembled. */
 static void write_step(Assembler *as, ListingRow row, const Program *program)
 {
     const Item *item = &program->items.at[row.value];

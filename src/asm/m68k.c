@@ -216,7 +216,7 @@ static void store_distance(Assembler *as, const Field *field, int32_t distance, 
                      "the target is %d bytes away, and this form reaches %d to %d", distance,
                      -reach, reach - 1);
     } else if (field->kind == FIELD_BRANCH_BYTE && !distance) {
-        /* A distance of 0 would announce a word. */
+        /* A displacement byte of 0 means that a word of displacement follows. */
         if (word[0] == OPCODE_BSR >> 8)
             report_warning(as, column, "null-branch",
                            "bsr.s cannot call the next word; it becomes a nop");

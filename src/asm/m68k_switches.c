@@ -112,7 +112,7 @@ static void optimize_address_arithmetic(Assembler *as, M68kInsn *insn)
     } else if (displaces) {
         if (!adds) {
             source->formula.value.number = 0 - source->formula.value.number;
-            source->formula.value.trace = trace_tangle(as, source->formula.value.trace, NULL);
+            source->formula.value.trace = trace_nonlinear(as, source->formula.value.trace, NULL);
         }
         source->mode = EA_DISPLACED;
         source->bits = insn->operands[1].bits;

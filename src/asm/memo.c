@@ -26,7 +26,7 @@ static bool is_plain_token(const Assembler *as, const Token *token)
                                          : token->kind < TOKEN_NAME;
 }
 
-/* Its first token is the operation, and its last ends the line. */
+/* Whether the line is short, and has no label, symbol or comment. */
 static bool is_plain_line(const Assembler *as, const Line *line)
 {
     const Token *token = as->stmt.operation;

@@ -19,7 +19,7 @@ bool message_assert(Assembler *as)
     return true;
 }
 
-/* Its argument is whether it is an error. */
+/* The row's argument is whether it is an error. */
 bool message_complain(Assembler *as)
 {
     const Token *first = operand_at(as, 0)->first;

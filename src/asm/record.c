@@ -25,7 +25,7 @@ uint32_t record_item(Assembler *as, Item item)
     Recorder *recorder = as->recorder;
     uint32_t index = recorder->program.items.count;
     report_within_limit(as, index, MAX_ITEMS, "GPU and DSP statements to analyse");
-    if (!as->replay) /* a plan must not fail where its source did not */
+    if (!as->replay) /* or a plan could run out of an allowance that its source kept */
         asm_charge(as, sizeof item);
     item.block = recorder->program.blocks.count - 1;
     item.address = asm_address(as);
@@ -209,7 +209,7 @@ static void read_back(Item *item, const Block *block)
         return; /* assembly stopped here */
     const uint8_t *bytes = block->bytes + (item->address - block->address);
     RiscInsn insn = risc_decode(block->chip, (uint16_t)big_endian_read(bytes, 2));
-    /* The other processor's opcode is what this one makes of it, if anything. */
+    /* An instruction of the other processor is recorded as what its bits mean on this one. */
     bool is_own = risc_info(item->insn)->chips >> block->chip & 1 || item->insn.op == RISC_SAT24;
     if (!risc_is_indexed(item->insn) && is_own)
         insn.op = item->insn.op;

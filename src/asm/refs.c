@@ -30,18 +30,18 @@ Trace *trace_label(Assembler *as)
     return trace->plus = trace;
 }
 
-static bool is_tangled(const Trace *trace)
+static bool is_nonlinear(const Trace *trace)
 {
     return trace && trace->left;
 }
 
-Trace *trace_tangle(Assembler *as, Trace *left, Trace *right)
+Trace *trace_nonlinear(Assembler *as, Trace *left, Trace *right)
 {
     if (!left) {
         left = right;
         right = NULL;
     }
-    if (!left || (!right && is_tangled(left)))
+    if (!left || (!right && is_nonlinear(left)))
         return left;
     return new_trace(as, (Trace){.left = left, .right = right});
 }
@@ -50,15 +50,15 @@ Trace *trace_add(Assembler *as, Trace *left, Trace *right, bool subtracts)
 {
     if (!right || (!left && !subtracts))
         return right ? right : left;
-    if (is_tangled(left) || is_tangled(right))
-        return trace_tangle(as, left, right);
+    if (is_nonlinear(left) || is_nonlinear(right))
+        return trace_nonlinear(as, left, right);
     Trace *plus[2] = {left ? left->plus : NULL, subtracts ? right->minus : right->plus};
     Trace *minus[2] = {left ? left->minus : NULL, subtracts ? right->plus : right->minus};
     for (int i = 0; i < 2; i++)
         if (plus[i] == minus[!i])
             plus[i] = minus[!i] = NULL;
     if ((plus[0] && plus[1]) || (minus[0] && minus[1]))
-        return trace_tangle(as, left, right);
+        return trace_nonlinear(as, left, right);
     Trace sum = {.plus = plus[0] ? plus[0] : plus[1], .minus = minus[0] ? minus[0] : minus[1]};
     return sum.minus ? new_trace(as, sum) : sum.plus;
 }
@@ -80,7 +80,7 @@ void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, 
     if (!value->trace && (value->external || !is_pointer_use(use)))
         return;
     add_use(as,
-            (Use){.trace = value->external ? trace_tangle(as, value->trace, NULL) : value->trace,
+            (Use){.trace = value->external ? trace_nonlinear(as, value->trace, NULL) : value->trace,
                   .number = (uint32_t)value->number,
                   .anchor = value->anchor,
                   .user = user,
@@ -99,7 +99,8 @@ void refs_note_origin(Assembler *as, uint32_t address)
                           .is_origin = true});
 }
 
-/* Numbers at which a block can be named, with their section above bit 32. */
+/* A range of addresses or offsets that point into a block, with their section above bit 32. Sorted,
+ * the ranges are an interval index. */
 typedef struct Extent {
     uint64_t first, last;
     uint64_t reach; /* the greatest `last` up to here, in sorted order */
@@ -131,7 +132,7 @@ static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t
         VEC_PUSH(resolver->as->arena, program->refs, ref);
 }
 
-static void add_tangled_refs(Resolver *resolver)
+static void add_other_refs(Resolver *resolver)
 {
     Assembler *as = resolver->as;
     uint32_t walk = ++as->recorder->walk;
@@ -144,8 +145,9 @@ static void add_tangled_refs(Resolver *resolver)
         trace->walk = walk;
         if (trace->plus != trace) {
             VEC_PUSH(as->arena, resolver->unvisited,
-                     is_tangled(trace) ? trace->right : trace->minus);
-            VEC_PUSH(as->arena, resolver->unvisited, is_tangled(trace) ? trace->left : trace->plus);
+                     is_nonlinear(trace) ? trace->right : trace->minus);
+            VEC_PUSH(as->arena, resolver->unvisited,
+                     is_nonlinear(trace) ? trace->left : trace->plus);
         } else if (trace->item != NO_INDEX) {
             add_ref(resolver, SHAPE_OTHER, trace->item, NO_INDEX, 0);
         }
@@ -176,9 +178,9 @@ static uint32_t stored_address(const Assembler *as, const Block *block)
     return section_start(as, block->section) + block->offset;
 }
 
-/* Where in the block the value points, if it does; its size for an outer label plus a constant that
- * steps over the whole block. */
-static bool landing(const Resolver *resolver, const Block *block, uint32_t *distance)
+/* Whether the use points into the block, and how far. An outer label plus a constant that steps
+ * over the whole block counts as pointing at its end. */
+static bool points_into(const Resolver *resolver, const Block *block, uint32_t *distance)
 {
     const Use *use = resolver->use;
     const Assembler *as = resolver->as;
@@ -252,8 +254,8 @@ static void index_blocks(Resolver *resolver)
         extent->reach = reach = extent->last > reach ? extent->last : reach;
 }
 
-/* Tests the blocks that can be named by a number from `low` to `high` of the use's section. `named`
- * is an item that another Ref of this use already names, or NULL. */
+/* Adds a Ref for each block that the use points into, among those with an Extent between `low` and
+ * `high` in its section. `named` is an item that already has a Ref of this use, or NULL. */
 static void test_blocks(Resolver *resolver, uint32_t low, uint32_t high, const Item *named)
 {
     const Extent *extents = resolver->extents.at;
@@ -266,8 +268,9 @@ static void test_blocks(Resolver *resolver, uint32_t low, uint32_t high, const I
         if (resolver->tested[extents[i].block] == resolver->use)
             continue;
         resolver->tested[extents[i].block] = resolver->use;
-        if (landing(resolver, block, &distance) && !(named && named->block == extents[i].block &&
-                                                     named->address - block->address == distance))
+        if (points_into(resolver, block, &distance) &&
+            !(named && named->block == extents[i].block &&
+              named->address - block->address == distance))
             add_ref(resolver, SHAPE_NUMBER, block->first, NO_INDEX, distance);
     }
 }
@@ -300,15 +303,15 @@ static void resolve(Resolver *resolver)
     uint32_t label = use->trace ? label_item(use->trace->plus) : NO_INDEX;
     uint32_t base = use->trace ? label_item(use->trace->minus) : NO_INDEX;
     if (label == NO_INDEX) {
-        add_tangled_refs(resolver);
+        add_other_refs(resolver);
         add_number_refs(resolver, NO_INDEX);
     } else if (base != NO_INDEX) {
         uint32_t addend = use->number - (items[label].address - items[base].address);
         add_ref(resolver, SHAPE_DIFFERENCE, label, base, (int32_t)addend);
-        if (addend) /* it may be an address, made from a base that the source spells out */
+        if (addend) /* with a numeric base added, the difference may be an address */
             add_number_refs(resolver, label);
     } else if (use->trace->minus) { /* less an outer label, which the linker may move */
-        add_tangled_refs(resolver);
+        add_other_refs(resolver);
     } else {
         add_ref(resolver, SHAPE_ADDRESS, label, NO_INDEX,
                 (int32_t)(use->number - items[label].address));

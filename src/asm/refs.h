@@ -4,9 +4,9 @@
 
 #include "asm/assembler.h"
 
-/* How a value depends on labels. It is `plus` - `minus` + a constant, where each is a label's own
- * trace or NULL; or else it is tangled, and some other function of the traces `left` and `right`.
- */
+/* How a value depends on labels. A linear one is `plus` - `minus` + a constant, where each is a
+ * label's own trace or NULL. A nonlinear one is some other function of the traces `left` and
+ * `right`. */
 typedef struct Trace {
     struct Trace *plus, *minus;
     struct Trace *left, *right;
@@ -17,7 +17,7 @@ typedef struct Trace {
 Trace *trace_label(Assembler *as);
 /* NULL stands for a value that depends on no label. */
 Trace *trace_add(Assembler *as, Trace *left, Trace *right, bool subtracts);
-Trace *trace_tangle(Assembler *as, Trace *left, Trace *right);
+Trace *trace_nonlinear(Assembler *as, Trace *left, Trace *right);
 
 /* Notes a use of a value, by the item `user` at a section offset. */
 void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, uint32_t offset);

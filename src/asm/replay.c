@@ -9,22 +9,23 @@
 #include "asm/risc_statement.h"
 #include "asm/section.h"
 
-/* An operand that steps may use before it is met: invalid until then. */
-typedef struct Awaited {
+/* The operand of an old instruction, or the address of a step. An earlier step may need it before
+ * it is reached, so it is filled in later; until then its value is invalid. */
+typedef struct SharedFormula {
     Formula formula;
     bool wanted;
-} Awaited;
+} SharedFormula;
 
 typedef struct Replay {
     const Assembly *source;
     const Plan *plan;
-    uint32_t item, step; /* the next of each */
-    Awaited *operands;   /* for each item of the source */
-    Awaited *addresses;  /* for each step */
-    uint32_t *places;    /* for each item of the source: how many new items lie before its steps */
+    uint32_t item, step;      /* the next of each */
+    SharedFormula *operands;  /* for each item of the source */
+    SharedFormula *addresses; /* for each step */
+    uint32_t *places; /* for each item of the source: how many new items lie before its steps */
 } Replay;
 
-static void differ(Assembler *as)
+static void report_mismatch(Assembler *as)
 {
     report_fatal(as, 1, "plan", "the source does not assemble as it did before");
 }
@@ -53,14 +54,14 @@ void replay_open(Assembler *as, const Assembly *source, const Plan *plan)
     Replay *replay = as->replay = ARENA_NEW(as->arena, Replay, 1);
     *replay = (Replay){.source = source,
                        .plan = plan,
-                       .operands = ARENA_NEW(as->arena, Awaited, items),
-                       .addresses = ARENA_NEW(as->arena, Awaited, plan->steps.count),
+                       .operands = ARENA_NEW(as->arena, SharedFormula, items),
+                       .addresses = ARENA_NEW(as->arena, SharedFormula, plan->steps.count),
                        .places = ARENA_NEW(as->arena, uint32_t, items)};
     if (items != source->program->items.count)
-        differ(as);
+        report_mismatch(as);
     VEC_EACH(const Step, step, plan->steps)
         if (!note_step(replay, step))
-            differ(as);
+            report_mismatch(as);
 }
 
 /* The source's next item, if the current statement made it. */
@@ -93,7 +94,7 @@ static Item step_item(const Replay *replay, ItemKind kind)
                   .where = items[step->origin == NO_INDEX ? step->before : step->origin].where};
 }
 
-static void label_step(Assembler *as, Awaited *address)
+static void label_step(Assembler *as, SharedFormula *address)
 {
     Trace *trace = trace_label(as);
     trace->item = record_item(as, step_item(as->replay, ITEM_LABEL));
@@ -143,7 +144,7 @@ static const Item *reach(Assembler *as, ItemKind kind)
     Replay *replay = as->replay;
     const Item *item = expected_item(as);
     if (!item || item->kind != kind) {
-        differ(as);
+        report_mismatch(as);
         return NULL;
     }
     replay->places[replay->item] = as->recorder->program.items.count;
@@ -179,10 +180,10 @@ void replay_instruction(Assembler *as, const Formula *formula)
         reach(as, ITEM_INSN);
     item = expected_item(as);
     if (item && replay->operands[replay->item].wanted) {
-        /* An opcode of the other processor may have a value here that its line does not show. */
+        /* An instruction of the other processor may decode here as one with a quick value. */
         Formula implied = {.value = value_number((uint64_t)risc_quick(item->insn))};
         if (!formula && !risc_has_value(item->insn))
-            differ(as);
+            report_mismatch(as);
         replay->operands[replay->item].formula = *expression_keep(as, formula ? formula : &implied);
     }
     reach(as, ITEM_INSN);
@@ -194,10 +195,10 @@ void replay_close(Assembler *as)
     if (replay->item != replay->plan->source->items.count ||
         replay->step != replay->plan->steps.count ||
         as->result->fingerprint != replay->source->fingerprint)
-        differ(as);
+        report_mismatch(as);
     for (uint32_t i = 0; i < replay->item; i++)
         if (replay->operands[i].wanted && replay->operands[i].formula.value.state == VALUE_INVALID)
-            differ(as);
+            report_mismatch(as);
 }
 
 static uint32_t first_insn_from(const Program *program, uint32_t index)

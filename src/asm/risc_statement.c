@@ -98,7 +98,7 @@ bool risc_resolve_register(Assembler *as, const Field *field, const Formula *for
                          symbol->name->text);
         return required;
     }
-    if (required) { /* an earlier fixup may have changed the opcode, which therefore stays */
+    if (required) { /* only this field is set, since an earlier fixup may have changed the opcode */
         uint8_t *word = word_of(as, field);
         unsigned shift = field->kind == FIELD_RISC_SOURCE ? 5 : 0;
         big_endian_write(word, big_endian_read(word, 2) | number << shift, 2);
@@ -119,7 +119,7 @@ typedef struct Parsed {
 
 enum { SOURCE, DESTINATION };
 
-/* A name that is no register yet may become one. */
+/* Accepts a forward reference to a name that a later .equr may make a register. */
 static bool take_late_register(Assembler *as, Parsed *parsed, int which, const Token *token,
                                const Operand *operand)
 {
@@ -253,7 +253,8 @@ static bool take_operands(Assembler *as, Parsed *parsed)
     return take_pair(as, parsed, &operands[0], &operands[1]);
 }
 
-/* Where that is no error, code in a local RAM is taken to be for the processor that owns it. */
+/* Reports an instruction of the other processor. A lenient dialect accepts it in that processor's
+ * RAM. */
 static void check_chip(Assembler *as, RiscInsn insn)
 {
     Severity severity = as->dialect->strictness;
@@ -280,7 +281,7 @@ static void check_delay_slot(Assembler *as, RiscInsn insn)
         report_warning(as, asm_column(as), hazard_catalogue[pair->id].name, "%s", pair->message);
 }
 
-/* A step of a plan may use a formula that has not been met yet, so it keeps the pointer. */
+/* Under a plan the formula may be filled in later, so a fixup keeps its pointer and not a copy. */
 bool risc_emit(Assembler *as, RiscInsn insn, const Formula *formula)
 {
     if (!risc_emit_words(as, insn))

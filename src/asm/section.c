@@ -90,7 +90,8 @@ bool layout_pad(Assembler *as)
     return section_align(as, (uint32_t)as->line.directive->argument);
 }
 
-/* Blocks that follow one another with no label of the section between them are uploaded as one. */
+/* Notes a gap between the last block and a new origin in the same local RAM. Such blocks are
+ * usually uploaded as one. */
 static void note_gap(Assembler *as, uint32_t address)
 {
     uint32_t end = as->layout.current->counter;
@@ -103,7 +104,7 @@ static void note_gap(Assembler *as, uint32_t address)
     }
 }
 
-/* A block that only reserves room loses nothing by being misplaced. */
+/* Warns of the noted gap, unless the block holds only zeros, which may lie anywhere. */
 static void report_gap(Assembler *as)
 {
     uint32_t gap = as->layout.origin.gap, offset = as->layout.origin.offset;
@@ -118,7 +119,7 @@ static void report_gap(Assembler *as)
                   gap);
 }
 
-/* Its argument is the least alignment. */
+/* The row's argument is the least alignment. */
 bool layout_align(Assembler *as)
 {
     const Operand *operand = operand_at(as, 0);

@@ -4,8 +4,8 @@
 
 #include "asm/assembler.h"
 
-/* The symbol that a name means here, or NULL. A scope never comes back, so a name needs to know
- * only its latest symbol. */
+/* The symbol that a name means here, or NULL. A local scope is never entered again, so a name
+ * points only at its latest symbol. */
 static inline Symbol *symbols_find(const Assembler *as, const Name *name)
 {
     Symbol *symbol = name->symbol;

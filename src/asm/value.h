@@ -24,7 +24,7 @@ typedef struct Value {
     uint8_t section;     /* SectionId */
     bool is_real;
     bool from_here; /* it is counted from `*` or `$`, after a 68000 .org */
-    bool distorted; /* more than a constant has been applied to an address in it */
+    bool distorted; /* no relocation can express it: it is not an address plus a constant */
 } Value;
 
 static inline Value value_number(uint64_t number)

@@ -23,7 +23,7 @@ typedef struct Writer {
     DisassemblyKind kind;
     uint32_t count;
     uint8_t *labels; /* a LabelKind for each word, and for the end */
-    bool *guards;
+    bool *guards;    /* for each word: it is an instruction that the data could lead to */
     bool named[COUNT_OF(registers)];
     Bytes text;
     bool after_jump, held;
@@ -79,6 +79,8 @@ static void add_guard(Writer *writer, uint32_t address)
     writer->guards[word] |= writer->words[word].kind == WORD_INSN;
 }
 
+/* Reads each word of data as code that falls through, as a jr, as an address and as an offset from
+ * a base, and guards the instruction that each reading leads to. */
 static void place_guards(Writer *writer)
 {
     VEC(uint32_t) bases = {0};

@@ -12,7 +12,7 @@
 enum {
     LEAST_FALLING_INSNS = 3, /* for a presumed stretch that ends in known code, not in a jump */
     MOST_SWEPT_WORDS = 512,  /* so many sound instructions in a row are evidence enough */
-    MOST_ROUNDS = 64,        /* of presuming; each may find the addresses for the next */
+    MOST_ROUNDS = 64,        /* of speculation; each may find the addresses for the next */
 };
 
 typedef struct Mark {
@@ -211,6 +211,7 @@ static void follow_jump(Traversal *t, uint32_t word, KnownRegisters *registers, 
         reach_target(t, jump, target, registers);
 }
 
+/* Whether a word of data is zero, or an instruction that no assembler writes. */
 static bool is_odd_code(const Traversal *t, uint32_t word)
 {
     RiscInsn insn;
@@ -368,7 +369,7 @@ static void mark_leftovers(Traversal *t)
 const BlobWord *traverse(Arena *arena, const Blob *blob, const uint32_t *entries, uint32_t count)
 {
     Arena scratch = arena_scratch(arena);
-    uint32_t words = blob->size / 2; /* one more takes the notes on all that lies outside */
+    uint32_t words = blob->size / 2; /* an extra Mark stands for every address outside */
     Traversal t = {.arena = &scratch,
                    .blob = blob,
                    .count = words,

@@ -35,7 +35,8 @@ typedef struct Names {
     uint32_t bucket_count, count;
 } Names;
 
-/* A name's key is its characters as the digits of a number, so a short name needs no other test. */
+/* A name's key is a polynomial hash. Up to NAME_KEY_DIGITS characters it has no collisions, so the
+ * text need not be compared. */
 enum { NAME_KEY_BASE = 257, NAME_KEY_DIGITS = 7 };
 
 static inline uint64_t names_extend_key(uint64_t key, char c)

@@ -146,7 +146,7 @@ static const Location *locate(Reader *reader, Frame *frame)
     };
     if (frame->via == VIA_INCLUDE || frame->via == VIA_MACRO)
         where->parent = locate(reader, frame - 1);
-    /* A chain of callers is kept along with the line. */
+    /* Locations are never freed, so they count against the allowance. */
     reader->work += sizeof *where;
     return frame->located = where;
 }

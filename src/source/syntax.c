@@ -1,6 +1,7 @@
 #include "source/syntax.h"
 
-/* Whether the token is a value to which no grammar adds anything. */
+/* Whether the token is a name or number that the grammar would turn into one term, with no
+ * conversion or check of its range. */
 static bool is_plain(const Parser *parser, const Token *token)
 {
     const ParsedStmt *stmt = parser->stmt;
@@ -15,7 +16,8 @@ static bool is_plain(const Parser *parser, const Token *token)
                                                    : 32));
 }
 
-/* Takes such a value, or in a wide grammar the sum of two. Returns the token after it, or NULL. */
+/* Takes such a value, or with 64-bit arithmetic the sum of two. Returns the token after it, or
+ * NULL. */
 static Token *take_plain_value(Parser *parser, Token *token)
 {
     if (!is_plain(parser, token))
@@ -54,8 +56,8 @@ static Token *take_plain_operand(Parser *parser, Token *first, bool only_values)
     return end;
 }
 
-/* A short cut for the commonest statements, which every grammar reads alike. It halves the time of
- * an assembly. */
+/* A fast path for the commonest statements, which every grammar reads alike. It saves about a third
+ * of the instructions of an assembly. */
 static bool take_plain_statement(Parser *parser)
 {
     const ParsedStmt *stmt = parser->stmt;

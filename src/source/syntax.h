@@ -240,7 +240,8 @@ static inline void syntax_registers(Operand *operand, const Token *base, const T
 
 /* Adds an operand that is this number, whatever its tokens. */
 void syntax_number(Parser *parser, uint64_t number, TokenRange range);
-/* Each deals with the tokens from `first` on, if there are any. */
+/* The tokens from `first` on, if there are any, become one OPERAND_TEXT; or are marked as ignored.
+ */
 void syntax_take_text(Parser *parser, uint32_t first);
 void syntax_ignore_rest(Parser *parser, uint32_t first);
 

@@ -69,7 +69,7 @@ static bool declare_again(Assembler *as, bool (*declare)(Assembler *as))
                         old.line);
 }
 
-/* Its argument is whether it is a regset. */
+/* The row's argument is whether it is a regset. */
 bool gasm_register(Assembler *as)
 {
     return declare_again(as, declare_register);

@@ -36,8 +36,8 @@ DirectiveFunction gasm_equate;
 Name *gasm_fold(Assembler *as, Names *space, const Name *name);
 /* Notes a name that the current statement defines. */
 void gasm_note_definition(Assembler *as, Token *token);
-/* Turns a name without a value into one that differs only in case: any such if `now`, and else only
- * a variable, since the exact name may yet be defined. */
+/* Redirects an undefined name to a defined one that differs only in case. Unless `now`, that must
+ * be a variable, since the exact name may yet be defined. */
 void gasm_match_case(Assembler *as, Token *token, bool now);
 /* Gives the late equates the values that they can have by now. */
 void gasm_settle(Assembler *as);

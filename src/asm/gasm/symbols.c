@@ -73,7 +73,8 @@ bool gasm_equate(Assembler *as)
     return true;
 }
 
-/* Backwards, since each waits for later ones. Returns whether any got its value. */
+/* Tries the late equates from the last to the first, since each needs later ones. Returns whether
+ * any got its value. */
 static bool settle_round(Assembler *as)
 {
     Gasm *state = gasm_of(as);

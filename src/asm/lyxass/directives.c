@@ -70,7 +70,7 @@ bool lyxass_run(Assembler *as)
     return true;
 }
 
-/* Its argument is whether it pads. */
+/* The row's argument is whether it pads. */
 bool lyxass_org(Assembler *as)
 {
     const Lyxass *state = lyxass_of(as);
@@ -292,7 +292,7 @@ bool lyxass_global(Assembler *as)
     return true;
 }
 
-/* Its argument is the step, or 0 to set the counter. */
+/* The row's argument is the step, or 0 to set the counter. */
 bool lyxass_count(Assembler *as)
 {
     int step = as->line.directive->argument;
@@ -324,7 +324,7 @@ static const char *append_value(Assembler *as, Bytes *out, const char *at)
     return end;
 }
 
-/* Its argument is whether it is an error. */
+/* The row's argument is whether it is an error. */
 bool lyxass_echo(Assembler *as)
 {
     bool fails = as->line.directive->argument;

@@ -102,7 +102,8 @@ static void join_bracketed(Assembler *as, Token *first)
     as->scanner.tokens.count -= (uint32_t)(last - first);
 }
 
-/* Outside the places of registers, a register's name is its number. */
+/* Resolves the names among the operands. In an expression, a register's name stands for its number.
+ */
 static void look_up_operands(Assembler *as, const Directive *directive)
 {
     Token *first = as->stmt.operation + 1;
@@ -133,7 +134,8 @@ static void look_up_operands(Assembler *as, const Directive *directive)
     }
 }
 
-/* Says what is wrong where the words alone would make a poor message. */
+/* Reports the common mistakes that would otherwise show as an unknown operation. False after one.
+ */
 static bool check_operation(Assembler *as)
 {
     const Token *label = as->stmt.label, *operation = as->stmt.operation;

@@ -159,7 +159,8 @@ Name *lyxass_complete_name(Assembler *as, Name *name)
     return names_intern(&as->names, (const char *)as->text.at, as->text.count);
 }
 
-/* Warns if a call that is still under way, further out, waits for the name being defined. */
+/* Warns if an enclosing macro call has a forward reference to the name being defined, which this
+ * definition captures. */
 static void check_capture(Assembler *as, const Token *token)
 {
     Lyxass *state = lyxass_of(as);

@@ -154,7 +154,8 @@ static void parse(Assembler *as)
     syntax_parse(&as->parser, rmac_parse);
 }
 
-/* Whatever labels, data or 68000 code lie between. */
+/* rmac puts a nop before a movei whose last RISC instruction was a jump, even if labels, data or
+ * 68000 code lie between them. */
 static bool wants_nop(Assembler *as, RiscInsn insn)
 {
     if (!as->slot.after_jump || insn.op != RISC_MOVEI || as->given[ARGUMENT_NO_SLOT_NOP])

@@ -1,5 +1,5 @@
-/* A short cut for the commonest of the tokens in grammar/rmac.l, at a third of the cost. At any
- * other character, the generated scanner takes over for the rest of the line. */
+/* A fast path for the commonest of the tokens in grammar/rmac.l. At any other character, the
+ * generated scanner takes over for the rest of the line. */
 #include "asm/rmac/rmac.h"
 
 /* The classes of characters. Up to DOLLAR they may lie within a name. */
