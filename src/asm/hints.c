@@ -111,7 +111,8 @@ static bool take_labels(HintText *cursor, Hint *hint)
             continue;
         asm_charge(as, sizeof(HintedLabel));
         VEC_PUSH(as->lasting, hint->targets, as->recorder->hinted_labels.count);
-        VEC_PUSH(as->arena, as->recorder->hinted_labels, (HintedLabel){name, as->symbols.scope});
+        VEC_PUSH(as->arena, as->recorder->hinted_labels,
+                 (HintedLabel){name, as->symbols.scope, as->reports.allowed});
     } while (take_character(cursor, ','));
     return true;
 }
@@ -260,8 +261,10 @@ void hints_attach(Assembler *as)
     while (recorder && recorder->first_loose_hint < recorder->program.hints.count) {
         Hint *hint = &recorder->program.hints.at[recorder->first_loose_hint++];
         hint->item = hint->whole_file ? NO_INDEX : recorder->current;
-        VEC_EACH(const uint32_t, target, hint->targets)
-            recorder->hinted_labels.at[*target].scope = as->symbols.scope;
+        VEC_EACH(const uint32_t, target, hint->targets) {
+            HintedLabel *label = &recorder->hinted_labels.at[*target];
+            *label = (HintedLabel){label->name, as->symbols.scope, as->reports.allowed};
+        }
     }
 }
 
@@ -291,6 +294,8 @@ static bool bind_targets(Assembler *as, Hint *hint)
 {
     const Recorder *recorder = as->recorder;
     uint32_t column = hint->where.column;
+    as->reports.blamed =
+        (Site){&hint->where, recorder->hinted_labels.at[*hint->targets.at].allowed};
     if (!hint->whole_file &&
         (hint->item == NO_INDEX || !risc_is_jump(recorder->program.items.at[hint->item].insn)))
         return report_warning(as, column, "bad-hint", "the hint 'targets' belongs to a jump");
@@ -324,7 +329,6 @@ void hints_finish(Assembler *as)
     uint32_t kept = 0;
     bool all_off = false;
     VEC_EACH(Hint, hint, program->hints) {
-        as->reports.blamed = (Site){&hint->where, NULL};
         all_off |= hint->kind == HINT_OFF && hint->whole_file;
         if (hint->kind == HINT_RUNS_AT)
             place_blocks(program, hint);

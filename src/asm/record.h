@@ -21,7 +21,8 @@ typedef struct WaitingLabel {
 /* A name in a `targets` hint. */
 typedef struct HintedLabel {
     const Name *name;
-    uint32_t scope;
+    uint32_t scope; /* these two as at the hint's instruction */
+    const Allowed *allowed;
 } HintedLabel;
 
 typedef struct Recorder {
