@@ -71,10 +71,11 @@ require("short option" "${short}" "case '([a-z0-9])':" u "${letters}" "")
 string(REGEX REPLACE "\",[ \n]+(NULL|\"=)" "\" OPTION" options "${code}")
 require("option" "${options}" "{\"${name}\" OPTION" max-size "${command}" -)
 require("row in rules/diagnostics.def for" "${code}"
-        "(report_(error|fatal|warning|note)|diag_report)\\([^@\"]*\"${name}\"," undefined-symbol
-        "${explained}" "")
+        "(report_(error|fatal|warning|note|a[st])|diag_report)\\([^@\"]*\"${name}\","
+        undefined-symbol "${explained}" "")
 require("JSON field" "${reports}" "(json_[a-z_]+|JSON_EACH)\\([^@\",]*, \"${name}\"" registers "${json}" "")
-require("hint" "${code}" "{\"${name}\", TAKES_" noalias "${hints}" "")
+read_files(hint_table src/asm/hints.c)
+require("hint" "${hint_table}" " = {\"${name}\", " noalias "${hints}" "")
 require("stall cause" "${tables}" "\nSTALL\\([A-Z0-9_]+, \"${name}\"" write-port "${stalls}" "")
 require("hazard" "${tables}" "\nhazard +${name}" waw-pending "${findings}" "")
 require("advice" "${tables}" "\nFINDING\\([A-Z0-9_]+, \"${name}\"" budget "${findings}" "")
