@@ -33,6 +33,19 @@ static void start_round(Checker *checker, Side last)
         check_start_survey(&checker->survey);
     else
         check_replay_uses(&checker->survey);
+    checker->survey.stale = checker->survey.narrowed = false;
+}
+
+/* Facts only grow, so what is known at the nodes is still a start: they just run again. */
+static void repeat_round(Checker *checker)
+{
+    Proof *proof = &checker->proof;
+    memset(proof->recalled, 0, sizeof proof->recalled);
+    memset(checker->survey.seen, 0, sizeof checker->survey.seen);
+    checker->restless = NO_INDEX;
+    VEC_EACH(Node *, node, proof->nodes)
+        search_requeue(&checker->search, *node);
+    check_replay_uses(&checker->survey);
     checker->survey.stale = false;
 }
 
@@ -61,6 +74,15 @@ static void explore(Checker *checker)
         }
         search->fresh.count = 0;
     } while (search->notes.count < checker->proof.nodes.count);
+}
+
+/* Lets what is left in registers travel from entry to entry, which needs no verified graph. */
+static void hand_on(Checker *checker)
+{
+    for (explore(checker); check_inherit(&checker->survey); explore(checker))
+        VEC_EACH(Node *, node, checker->proof.nodes)
+            if ((*node)->is_entry)
+                search_requeue(&checker->search, *node);
 }
 
 /* The search may mend an edge that is not covered, a few times; then its node has failed. */
@@ -92,7 +114,11 @@ static void survey_source(Checker *checker)
     Survey *survey = &checker->survey;
     survey->reclassified = true;
     for (int rounds = 1; rounds == 1 || survey->stale; rounds++) {
-        start_round(checker, OLD);
+        if (survey->reclassified || survey->narrowed)
+            start_round(checker, OLD);
+        else
+            repeat_round(checker);
+        hand_on(checker);
         uint32_t nodes;
         do {
             explore_and_verify(checker);
@@ -113,7 +139,7 @@ static void prove(Checker *checker)
 {
     Proof *proof = &checker->proof;
     const Program *source = proof->code[OLD].program;
-    term_init(&proof->terms, proof->arena, SLOT_COUNT);
+    term_init(&proof->terms, proof->arena, VARIABLE_COUNT, SLOT_COUNT);
     checker->survey.items = ARENA_NEW(proof->arena, Surveyed, source->items.count);
     checker->survey.jumps_out = ARENA_NEW(proof->arena, bool, source->blocks.count);
     proof->opaque = ARENA_NEW(proof->arena, bool, source->blocks.count);

@@ -3,6 +3,8 @@
  * A forward walk finds how near each instruction is to each hazard; an edit may bring it no nearer.
  * Where only stalls can be holding a hazard off, that is not enough, and the stretch between its
  * two ends is held. So is whatever issues while an access to FLAGS or CTRL takes effect. */
+#include <string.h>
+
 #include "edit/journal.h"
 #include "ir/dataflow.h"
 
@@ -47,7 +49,8 @@ static void visit(Dataflow *dataflow, uint32_t index)
         flights.recent[distance] &=
             CLASS_DIVCTRL_STORE | CLASS_MTXC_STORE | CLASS_MTXA_STORE | CLASS_MOD_STORE;
     }
-    flights.slow = 0; /* no timing that can be seen holds those off */
+    memset(flights.ages, 0, sizeof flights.ages); /* an edit may bring them as near as that */
+    flights.slow = 0;                             /* no timing that can be seen holds those off */
     flights.meeting_left = flights.close_left = flights.store_age = flights.store_left = 0;
     pending_join(outside, &flights, true);
 }
@@ -80,6 +83,29 @@ void holds_walk(Editor *editor)
     } while (!pending_equal(&before[CHIP_GPU], &editor->outside[CHIP_GPU]) ||
              !pending_equal(&before[CHIP_DSP], &editor->outside[CHIP_DSP]));
     arena_free(&scratch);
+}
+
+/* Finds the registers whose loads in flight the source overwrites, or hands to unseen code. */
+static void visit_doomed(Dataflow *dataflow, uint32_t index)
+{
+    const Editor *editor = dataflow->problem;
+    const BasicBlock *block = editor_block(editor, index);
+    uint32_t *known = editor->walk.doomed,
+             doomed = graph_exits(editor->graph, block) ? UINT32_MAX : 0;
+    VEC_EACH(const Edge, edge, block->out)
+        doomed |= known[editor_block(editor, edge->to)->label];
+    doomed &= editor_state(editor, index)->pending_out.far;
+    for (uint32_t i = block->insns.count; i-- > 0;) {
+        const Insn *insn = &block->insns.at[i];
+        const Tolerance *tolerance = editor->walk.tolerances[2 * (size_t)insn->word];
+        doomed &= ~(uint32_t)insn->writes;
+        doomed |= tolerance && tolerance->instructions[HAZARD_WAW_PENDING]
+                      ? (uint32_t)tolerance->registers
+                      : 0;
+    }
+    if (doomed != known[block->label])
+        dataflow_request_dependents(dataflow, index);
+    known[block->label] = doomed;
 }
 
 /* So many instructions are still to be held, on the way from or to a word. */
@@ -232,10 +258,17 @@ void holds_find(Editor *editor)
 {
     Graph *graph = editor->graph;
     Arena scratch = arena_scratch(editor->arena);
-    editor->walk =
-        (HazardWalk){graph, ARENA_NEW(editor->arena, Tolerance *, 2 * graph->words.count),
-                     graph->words.count, editor->arena};
+    editor->walk = (HazardWalk){
+        graph, ARENA_NEW(editor->arena, Tolerance *, 2 * graph->words.count),
+        ARENA_NEW(editor->arena, uint32_t, graph->words.count), graph->words.count, editor->arena};
     holds_walk(editor);
+    Dataflow doom = {.arena = &scratch,
+                     .visit = visit_doomed,
+                     .problem = editor,
+                     .graph = graph,
+                     .backward = true};
+    dataflow_request_all(&doom);
+    dataflow_solve(&doom);
     VEC_EACH(const BasicBlock, block, graph->blocks)
         find_broken_groups(editor, block);
     for (int backward = 0; backward < 2; backward++) {

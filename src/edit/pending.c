@@ -116,10 +116,13 @@ static void meet_loads(Meeting *meeting, HazardId id, RegSet registers, bool tim
     const Pending *pending = meeting->pending;
     for (uint32_t left = (uint32_t)registers & pending->far; left; left &= left - 1) {
         unsigned reg = bits_lowest(left), age = pending->ages[reg];
-        fall_short(meeting, id, (unsigned)BUS_WINDOW + 1 - age, (RegSet)1 << reg);
-        if (timed && meeting->safe)
-            bear(meeting, &tolerance_of(meeting)->cycles,
-                 (unsigned)BUS_WINDOW - pending->spent[reg]);
+        Tolerance *tolerance = tolerance_of(meeting);
+        if (!tolerance)
+            return;
+        fall_short(meeting, id, 1, (RegSet)1 << reg);
+        bear(meeting, &tolerance->loads[reg], (unsigned)BUS_WINDOW - age);
+        if (timed)
+            bear(meeting, &tolerance->cycles[reg], (unsigned)BUS_WINDOW - pending->spent[reg]);
         if (timed && pending->slow >> reg & 1 && age < BUS_WINDOW)
             be_delicate(meeting, id, age, LEAD_IN);
     }
@@ -388,20 +391,43 @@ bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn)
 }
 
 /* Unseen code may use any register and any setting at once. */
-static bool may_leave(const HazardWalk *walk, const Pending *pending, const BasicBlock *block)
+static void meet_unseen(Meeting *meeting, uint32_t region)
 {
     const HazardClasses users = CLASS_DIV | CLASS_MODULO | CLASS_FLAGS_USE | CLASS_SHARED_USE;
-    uint32_t jump = block_jump(block);
-    uint32_t word = jump != NO_INDEX ? block->insns.at[jump].word
-                                     : graph_block(walk->graph, block->next)->label;
-    Meeting meeting = {walk, pending, 2 * word + 1, true};
-    meet_pairs(&meeting, NULL, users, when_in(walk, block->region));
-    meet_loads(&meeting, HAZARD_WAW_PENDING, UINT32_MAX, false);
+    const Pending *pending = meeting->pending;
+    meet_pairs(meeting, NULL, users, when_in(meeting->walk, region));
     if (pending->quotient)
-        fall_short(&meeting, HAZARD_DIV_DIV, (unsigned)DIVIDE_WINDOW - pending->divide_age,
+        fall_short(meeting, HAZARD_DIV_DIV, (unsigned)DIVIDE_WINDOW - pending->divide_age,
                    pending->quotient);
     if (pending->meeting_left)
-        fall_short(&meeting, HAZARD_DSP_EXTERNAL_WRITE, pending->meeting_left, 0);
+        fall_short(meeting, HAZARD_DSP_EXTERNAL_WRITE, pending->meeting_left, 0);
+}
+
+/* Where paths join, only the youngest load is remembered. So each path is measured before it does,
+ * for the loads that may be overwritten further on. */
+static bool may_leave(const HazardWalk *walk, Pending *pending, const BasicBlock *block)
+{
+    const Graph *graph = walk->graph;
+    bool exits = graph_exits(graph, block);
+    uint32_t jump = block_jump(block), doomed = exits ? UINT32_MAX : 0;
+    if (!exits && !pending->far)
+        return true;
+    VEC_EACH(const Edge, edge, block->out) {
+        const BasicBlock *to = graph_block(graph, edge->to);
+        doomed |= to->label < walk->words && (to->in.count > 1 || to->entry)
+                      ? walk->doomed[to->label]
+                      : 0;
+    }
+    uint32_t word =
+        jump != NO_INDEX ? block->insns.at[jump].word : graph_block(graph, block->next)->label;
+    Meeting meeting = {walk, pending, 2 * word + 1, true};
+    meet_loads(&meeting, HAZARD_WAW_PENDING, doomed, false);
+    if (exits && !block->resumes)
+        meet_unseen(&meeting, block->region);
+    /* What one path has to spare is of no use to the others. */
+    for (uint32_t left = meeting.safe ? doomed & pending->far : 0; left; left &= left - 1)
+        pending->ages[bits_lowest(left)] =
+            BUS_WINDOW - tolerance_of(&meeting)->loads[bits_lowest(left)];
     return meeting.safe;
 }
 
@@ -410,9 +436,7 @@ bool pending_pass(const HazardWalk *walk, Pending *pending, const BasicBlock *bl
     bool safe = true;
     VEC_EACH(const Insn, insn, block->insns)
         safe &= pending_step(walk, pending, insn);
-    return (block->resumes || !graph_exits(walk->graph, block) ||
-            may_leave(walk, pending, block)) &&
-           safe;
+    return may_leave(walk, pending, block) && safe;
 }
 
 Pending pending_at_entry(void)

@@ -33,7 +33,8 @@ typedef struct Pending {
 /* By how much an instruction of the source misses each safe distance. */
 typedef struct Tolerance {
     uint8_t instructions[HAZARD_ID_COUNT];
-    uint8_t cycles;   /* for a load that is overwritten */
+    uint8_t loads[32],
+        cycles[32];   /* for a load into each register: in instructions, and in likely cycles */
     RegSet registers; /* that may be in flight where they should not be */
     /* Where only its exact timing may be saving it: the instructions in front of it that count. */
     uint8_t delicate, hazard, distance;
@@ -42,8 +43,9 @@ typedef struct Tolerance {
 typedef struct HazardWalk {
     const Graph *graph;
     Tolerance **tolerances; /* two for each word: of its instruction, and of leaving by it */
-    uint32_t words;         /* that have them */
-    Arena *learning;        /* if set, the code is the source, and what it does is tolerated */
+    uint32_t *doomed; /* at each label: where a load in flight may be overwritten further on */
+    uint32_t words;   /* that have them */
+    Arena *learning;  /* if set, the code is the source, and what it does is tolerated */
 } HazardWalk;
 
 /* As at an origin: nothing is in flight, but the caller's slot may have held anything. */

@@ -106,7 +106,8 @@ typedef struct Handlers {
     uint32_t enables; /* the bits of FLAGS that the source certainly sets somewhere */
     RegSet reads;     /* before writing them */
     RegSet writes;
-    RegSet channels; /* those through which a handler and the main code may signal */
+    RegSet dispatches; /* those that one jumps through as it finds them */
+    RegSet channels;   /* those through which a handler and the main code may signal */
 } Handlers;
 
 /* A long of local RAM that may hold a pointer to code, data or control space. */

@@ -73,8 +73,11 @@ static void visit_exposed(Dataflow *dataflow, uint32_t index)
     RegSet *exposed = dataflow->problem, regs = 0;
     VEC_EACH(const Edge, edge, block->out)
         regs |= exposed[edge->to];
-    for (uint32_t i = block->insns.count; i-- > 0;)
-        regs = (regs & ~block->insns.at[i].writes) | block->insns.at[i].reads;
+    for (uint32_t i = block->insns.count; i-- > 0;) {
+        const Insn *insn = &block->insns.at[i];
+        regs |= graph_word(dataflow->graph, insn->word)->may_switch ? regset_swapped(regs) : 0;
+        regs = (regs & ~insn->writes) | insn->reads;
+    }
     if (regs != exposed[index])
         dataflow_request_dependents(dataflow, index);
     exposed[index] = regs;

@@ -12,7 +12,8 @@ static Chip chip_of(const Graph *graph, const Insn *insn)
 
 static void add_provenance(const Graph *graph, ValueSet *value, uint32_t word)
 {
-    WordSet *set = graph_word(graph, word)->code ? &value->places : &value->tables;
+    const Word *at = graph_word(graph, word);
+    WordSet *set = at->code && !at->as_data ? &value->places : &value->tables;
     *set = wordset_union(graph->table, *set, wordset_of(graph->table, word));
 }
 
@@ -122,7 +123,7 @@ static bool is_in_tables(const Graph *graph, const ValueSet *pointer, uint32_t a
 static ValueSet recall(const Graph *graph, Chip chip, const ValueSet *address)
 {
     const Processor *processor = &graph->processors[chip];
-    ValueSet loaded = *graph_value(graph, VALUE_ID_FOREIGN);
+    ValueSet loaded = *graph_value(graph, VALUE_ID_LOADED);
     loaded.controls = processor->heap_controls;
     loaded.kinds |= loaded.controls ? VALUE_AIMED : 0;
 
@@ -147,7 +148,7 @@ static ValueSet load(const Graph *graph, const Values *values, const Insn *insn)
     if (risc_info(insn->code)->width == 4 && risc_base(insn->code) != 31 &&
         !processor->cells.count && !processor->heap_controls &&
         !values_may_point(graph, values, insn))
-        return *graph_value(graph, VALUE_ID_FOREIGN);
+        return *graph_value(graph, VALUE_ID_LOADED);
     Footprint footprint = values_footprint(graph, values, insn);
     bool sure = valueset_is_exact(&footprint.address);
     unsigned width = risc_info(insn->code)->width;
@@ -174,10 +175,15 @@ static ValueSet load(const Graph *graph, const Values *values, const Insn *insn)
 static ValueId across_switch(const Graph *graph, ValueId id, bool known)
 {
     ValueSet value = *graph_value(graph, id);
-    if (!(value.flag_bits & FLAGS_REGPAGE) && (known || !value.controls))
+    bool blurs = !known && (value.controls | value.places | value.tables || value.adjust);
+    if (!(value.flag_bits & FLAGS_REGPAGE) && !blurs)
         return id;
-    value.kinds &= (uint16_t)(known ? ~0U : ~(unsigned)VALUE_AIMED);
     value.flag_bits &= ~(uint32_t)FLAGS_REGPAGE;
+    if (blurs) {
+        value.kinds &= (uint16_t)~VALUE_AIMED;
+        value.kinds |= VALUE_FOREIGN | (value.places ? VALUE_LOOSE : 0);
+        value.adjust = (int8_t)(value.adjust == ADJUST_UNKNOWN ? 0 : value.adjust);
+    }
     return valuetable_intern(graph->table, value);
 }
 
@@ -214,6 +220,7 @@ static void store_flags(const Graph *graph, Values *values, const ValueSet *valu
     } else if (value->flag_bits & FLAGS_REGPAGE) {
         return;
     }
+    values->unselected = !sure ? values->unselected : bank == IN_EITHER_BANK;
     select_bank(graph, values, sure || bank == values->bank ? bank : IN_EITHER_BANK, effect);
 }
 
@@ -263,6 +270,22 @@ static ValueSet resolve_pc(const Graph *graph, Chip chip, ValueSet value)
     return word == NO_INDEX ? value : values_address(graph, chip, word);
 }
 
+/* A jump's target that may have come into a register by a loose way is no operand of arithmetic. */
+static ValueSet as_operand(const Graph *graph, ValueId id)
+{
+    ValueSet value = *graph_value(graph, id);
+    if (!(value.kinds & VALUE_LOOSE))
+        return value;
+    WordList places = wordset_list(graph->table, value.places);
+    value.places = 0;
+    for (uint32_t i = 0; i < places.count; i++)
+        if (!graph_word(graph, places.at[i])->jumped)
+            value.places =
+                wordset_union(graph->table, value.places, wordset_of(graph->table, places.at[i]));
+    value.kinds |= VALUE_OTHER;
+    return value;
+}
+
 static ValueSet compute(const Graph *graph, const Values *values, const Insn *insn)
 {
     RiscInsn code = insn->code;
@@ -278,8 +301,8 @@ static ValueSet compute(const Graph *graph, const Values *values, const Insn *in
         value = valueset_number(chip, code.src);
     else if (risc_info(code)->unit == UNIT_ALU)
         value =
-            valueset_operate(graph->table, chip, code, *graph_value(graph, values->regs[code.src]),
-                             *graph_value(graph, values->regs[code.dst]));
+            valueset_operate(graph->table, chip, code, as_operand(graph, values->regs[code.src]),
+                             as_operand(graph, values->regs[code.dst]));
     if (valueset_is_constant(&value) && !value.places && !value.tables)
         value = values_number(graph, chip, value.low);
     value.kinds |= insn->traits & INSN_SYMBOLIC ? VALUE_SYMBOLIC : 0;

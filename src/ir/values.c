@@ -70,10 +70,11 @@ static bool absorb(const Graph *graph, Values *into, const Values *values, RegSe
     into->mtxc = valuetable_join(graph->table, into->mtxc, values->mtxc, widen);
     into->bank = into->bank == values->bank ? into->bank : IN_EITHER_BANK;
     into->modes |= values->modes;
+    into->unselected |= values->unselected;
     into->defined &= values->defined;
     return memcmp(before.regs, into->regs, sizeof before.regs) != 0 || before.mtxc != into->mtxc ||
            before.bank != into->bank || before.modes != into->modes ||
-           before.defined != into->defined;
+           before.unselected != into->unselected || before.defined != into->defined;
 }
 
 void values_join(const Graph *graph, Values *into, const Values *values)
@@ -246,11 +247,14 @@ static void take_jumps(ValueSolver *solver, uint32_t index, Visitor at, BlockEnd
         }
         return;
     }
-    /* Unseen code makes an entry of wherever it may go, so a guessed edge adds nothing there. */
-    for (uint32_t i = block_fall(block) != NULL; i < block->out.count; i++)
-        if (!target || !block->leaves ||
-            !graph_word(graph, graph_block(graph, block->out.at[i].to)->label)->escapes)
+    /* Unseen code makes an entry of wherever it may go, so in main code a guessed edge adds nothing
+     * there. */
+    for (uint32_t i = block_fall(block) != NULL; i < block->out.count; i++) {
+        const Word *label = graph_word(graph, graph_block(graph, block->out.at[i].to)->label);
+        if (!target || !block->leaves || at.vector != NO_INDEX || !label->escapes ||
+            label->handler_only)
             take_jump(solver, index, at, block->out.at[i].to, end.link);
+    }
 }
 
 static void visit(Dataflow *dataflow, uint32_t index)
@@ -314,12 +318,16 @@ void values_enter(ValueSolver *solver, uint32_t index)
     if (!block->entry)
         return;
     memcpy(handler.regs, processor->to_handler, sizeof handler.regs);
-    if (label->handler || label->vectored)
+    if (label->handler)
         flow_to(solver, NO_INDEX, index, graph_vector(graph, block->label), handler);
-    if (!label->entry || label->vectored)
+    else if (label->handler_only)
+        flow_to(solver, NO_INDEX, index, MOST_VECTORS, handler);
+    if (!label->entry || label->handler_only)
         return;
-    memcpy(outside.regs, processor->outside, sizeof outside.regs);
-    memcpy(handler.regs, processor->outside, sizeof handler.regs);
+    for (int n = 0; n < 64; n++)
+        outside.regs[n] = handler.regs[n] =
+            label->exposed >> n & 1 ? processor->outside[n] : VALUE_ID_FOREIGN;
+    outside.unselected = label->published || block->prev == NO_INDEX;
     if (graph->after_reset && !graph->regions.at[block->region].floating &&
         label->address == chip_maps[graph_chip(graph, block->region)].ram)
         outside.bank = IN_BANK_0;

@@ -13,6 +13,7 @@ struct Values {
     ValueId mtxc;     /* as last stored */
     uint8_t bank;     /* BankInUse */
     uint8_t modes;    /* RUNS_IN_ bits */
+    bool unselected;  /* on some path, nothing in the source has chosen the bank */
     RegSet defined;   /* what the running handler has written on every path */
 };
 

@@ -4,6 +4,7 @@
  * signed number does. */
 #include "ir/valueset.h"
 
+#include "base/bits.h"
 #include "isa/alu.h"
 
 /* The most that counts as a step or an index, rather than as another address. */
@@ -150,8 +151,20 @@ static void join_offsets(ValueSet *both, const ValueSet *a, const ValueSet *b, b
     Interval first = {a->offset_low, a->offset_high}, second = {b->offset_low, b->offset_high};
     Interval offsets = !a->places ? second : !b->places ? first : hull(first, second);
     widen &= a->places != 0;
-    both->offset_low = widen && offsets.low < first.low ? INT32_MIN : (int32_t)offsets.low;
+    both->offset_low = !widen || offsets.low == first.low ? (int32_t)offsets.low
+                       : offsets.low < 0                  ? INT32_MIN
+                                                          : 0;
     both->offset_high = widen && offsets.high > first.high ? INT32_MAX : (int32_t)offsets.high;
+}
+
+/* A pointer that keeps stepping on is taken to reach all that lies in that direction. */
+static uint32_t join_controls(uint32_t first, uint32_t second, bool widen)
+{
+    enum { FEW = 3 };
+    uint32_t both = first | second, lowest = first & -first, fresh = second & ~first;
+    if (!widen || bits_count(first) < FEW)
+        return both;
+    return both | (fresh & (lowest - 1) ? lowest - 1 : 0) | (fresh > first ? -lowest : 0);
 }
 
 ValueSet valueset_join(ValueTable *table, ValueSet a, ValueSet b, bool widen)
@@ -167,7 +180,7 @@ ValueSet valueset_join(ValueTable *table, ValueSet a, ValueSet b, bool widen)
     both.places = wordset_union(table, a.places, b.places);
     join_offsets(&both, &a, &b, widen);
     both.tables = wordset_union(table, a.tables, b.tables);
-    both.controls = a.controls | b.controls;
+    both.controls = join_controls(a.controls, b.controls, widen);
     both.flag_bits = a.flag_bits & b.flag_bits;
     both.kinds = a.kinds | b.kinds;
     both.ram = a.ram == b.ram ? a.ram : RAM_UNKNOWN;
@@ -179,6 +192,21 @@ ValueSet valueset_join(ValueTable *table, ValueSet a, ValueSet b, bool widen)
 static bool is_step(const ValueSet *value)
 {
     return valueset_within(value, -LONGEST_STEP, LONGEST_STEP);
+}
+
+static int64_t floor_shift(int64_t number, unsigned count)
+{
+    return number < 0 ? ~(~number >> count) : number >> count;
+}
+
+/* The control registers that a pointer may reach so many longs further on. */
+static uint32_t step_controls(const ValueSet *pointer, int64_t longs)
+{
+    if (longs <= -32 || longs >= 32)
+        return controls_when_lost(pointer);
+    uint64_t moved = (uint64_t)pointer->controls << (longs + 32) % 32;
+    bool lost = (uint32_t)(longs < 0 ? moved : moved >> 32);
+    return (uint32_t)(longs < 0 ? moved >> 32 : moved) | (lost ? controls_when_lost(pointer) : 0);
 }
 
 /* Gives a sum the provenance of one of its terms, moved by the other. */
@@ -197,12 +225,10 @@ static void inherit(ValueTable *table, ValueSet *sum, const ValueSet *pointer, I
         sum->places = wordset_union(table, sum->places, pointer->places);
     }
     sum->tables = wordset_union(table, sum->tables, pointer->tables);
-    int64_t longs = step.low / 4;
-    bool shifts = step.low == step.high && step.low % 4 == 0 && longs > -32 && longs < 32;
-    uint64_t moved = shifts ? (uint64_t)pointer->controls << (longs + 32) % 32 : 0;
-    sum->controls |= (uint32_t)(longs < 0 ? moved >> 32 : moved);
-    if (!shifts || (uint32_t)(longs < 0 ? moved : moved >> 32))
-        sum->controls |= controls_when_lost(pointer);
+    sum->controls |= step.low == step.high
+                         ? step_controls(pointer, floor_shift(step.low, 2)) |
+                               step_controls(pointer, floor_shift(step.low + 3, 2))
+                         : controls_when_lost(pointer);
     if (pointer->kinds & VALUE_FOREIGN) {
         int64_t total = pointer->adjust + step.low;
         bool known = step.low == step.high && pointer->adjust != ADJUST_UNKNOWN &&
@@ -258,11 +284,6 @@ static ValueSet shift_left(ValueSet d, unsigned count)
         count < 31 ? bounded(range.low * factor, range.high * factor) : valueset_unknown();
     return with_bits(result, (uint32_t) ~((uint64_t)~d.zeros << count),
                      (uint32_t)((uint64_t)d.ones << count));
-}
-
-static int64_t floor_shift(int64_t number, unsigned count)
-{
-    return number < 0 ? ~(~number >> count) : number >> count;
 }
 
 static ValueSet shift_right(ValueSet d, unsigned count, bool arithmetic)

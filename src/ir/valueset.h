@@ -23,7 +23,9 @@ enum {
     VALUE_NUMBERED = 1 << 4,   /* a bare number happens to fall on its places */
     VALUE_FIRST_HAND = 1 << 5, /* its places came through registers alone */
     VALUE_LOOSE = 1 << 6,      /* they came by a way that many values share, not from one cell */
-    VALUE_AIMED = 1 << 7, /* its controls were not merely left over in a register by other code */
+    VALUE_AIMED = 1 << 7,  /* its controls were not merely left over in a register by other code */
+    VALUE_LOADED = 1 << 8, /* it comes from memory, by way of registers alone */
+
 };
 
 enum { ADJUST_UNKNOWN = INT8_MAX };
@@ -47,7 +49,7 @@ typedef struct ValueSet {
 /* An interned ValueSet: equal ones have equal numbers. */
 typedef uint32_t ValueId;
 
-enum { VALUE_ID_UNKNOWN = 0, VALUE_ID_FOREIGN = 1, NO_VALUE = INT32_MAX };
+enum { VALUE_ID_UNKNOWN = 0, VALUE_ID_FOREIGN = 1, VALUE_ID_LOADED = 2, NO_VALUE = INT32_MAX };
 
 typedef struct WordList {
     const uint32_t *at; /* ascending */
@@ -65,6 +67,9 @@ ValueId valuetable_join(ValueTable *table, ValueId first, ValueId second, bool w
 
 /* A place to keep the result of an operation on two values. It holds `NO_VALUE` until then. */
 ValueId *valuetable_memo(ValueTable *table, uint64_t operation, ValueId s, ValueId d);
+
+/* Forgets those results. */
+void valuetable_forget(ValueTable *table);
 
 WordSet wordset_of(ValueTable *table, uint32_t word);
 WordSet wordset_from(ValueTable *table, WordList words);

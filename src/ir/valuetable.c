@@ -68,7 +68,10 @@ ValueTable *valuetable_create(Arena *arena)
     ValueTable *table = ARENA_NEW(arena, ValueTable, 1);
     table->arena = arena;
     valuetable_intern(table, valueset_unknown());
-    valuetable_intern(table, valueset_provenance(valueset_unknown()));
+    ValueSet foreign = valueset_provenance(valueset_unknown());
+    valuetable_intern(table, foreign);
+    foreign.kinds |= VALUE_LOADED;
+    valuetable_intern(table, foreign);
     return table;
 }
 
@@ -109,6 +112,11 @@ ValueId *valuetable_memo(ValueTable *table, uint64_t operation, ValueId s, Value
         *memo = (Memo){s, d, NO_VALUE};
     table->results[at].operation = operation + 1;
     return &memo->result;
+}
+
+void valuetable_forget(ValueTable *table)
+{
+    memset(table->results, 0, sizeof table->results);
 }
 
 WordSet wordset_from(ValueTable *table, WordList words)

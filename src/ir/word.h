@@ -64,14 +64,16 @@ typedef struct Word {
     bool unreached; /* nothing visible leads here, so it was analysed as if entered from outside */
     bool entry;     /* unseen code may come here */
     bool handler;   /* an interrupt may come here: it is a vector */
-    bool
-        vectored; /* it is a handler's start, or a nop in front of that: no main code starts here */
-    bool escapes; /* its address is known to memory or to unseen code */
-    bool callable;        /* and it is more than the main code's own return or loop address */
-    bool published;       /* it is exported, or 68000 code names it */
-    bool written;         /* as data */
-    bool link;            /* a call returns here */
-    bool stops;           /* a store that clears GO */
+    bool handler_only; /* main code that started here would return from an interrupt */
+    bool escapes;      /* its address is known to memory or to unseen code */
+    bool callable;     /* and it is more than the main code's own return or loop address */
+    bool published;    /* it is exported, or 68000 code names it */
+    bool written;      /* as data */
+    bool as_data; /* its address counts as that of data: it is a nop that serves as a variable, or
+                     it and all the code behind it are written */
+    bool jumped;  /* some jump through a register goes exactly here, and it is not written */
+    bool link;    /* a call returns here */
+    bool stops;   /* a store that clears GO */
     bool may_switch;      /* a store after which the other bank may be in use */
     bool switches;        /* certainly */
     uint8_t pin;          /* Pin */
@@ -85,11 +87,17 @@ typedef struct Word {
     Footprint footprint;
     RegSet shared;  /* registers that a handler may touch while this runs, the bank in use first */
     RegSet scratch; /* by a hint */
+    RegSet exposed; /* at a basic block's start: what may be read from there on before it is set */
 } Word;
 
 static inline bool word_is_insn(const Word *word)
 {
     return word->starts || word->decoded;
+}
+
+static inline bool word_is_nop(const Word *word)
+{
+    return word->starts && word->insn.op == RISC_NOP;
 }
 
 static inline RegSet regset_swapped(RegSet set)

@@ -118,7 +118,8 @@ static void jump_numbered(Recovery *recovery, uint32_t from, const ValueSet *tar
     if (target->places || !valueset_is_narrow(target)) {
         WordList tables = wordset_list(recovery->graph->table, target->tables);
         for (uint32_t i = 0; !(target->kinds & VALUE_FOREIGN) && i < tables.count; i++)
-            words_hold_region(recovery, tables.at[i], HELD_COMPUTED, by);
+            if (!recovery_word(recovery, tables.at[i])->as_data)
+                words_hold_region(recovery, tables.at[i], HELD_COMPUTED, by);
         return;
     }
     VEC_EACH(const Region, region, recovery->graph->regions) {
@@ -160,11 +161,13 @@ static void jump_through(Recovery *recovery, Visitor at, const ValueSet *target,
                      : words_keep_distance(recovery, places.at[i], target->offset_low, jump->word);
         if (target->kinds & VALUE_NUMBERED)
             words_pin(recovery, places.at[i], PIN_ALWAYS);
-        recovery->notes[places.at[i]].dispatched |= target->kinds & VALUE_FOREIGN;
+
         if (word == NO_INDEX)
             jump_computed(recovery, at.block, target, places.at[i], jump->word);
         else
             jump_to(recovery, at.block, word);
+        if (word != NO_INDEX)
+            recovery->notes[word].jumped = true;
     }
     if (!other)
         return;
@@ -177,18 +180,23 @@ static void jump_through(Recovery *recovery, Visitor at, const ValueSet *target,
 }
 
 /* Unseen code may jump to any address in a register, and hand any register on to an entry. */
-static void leave(Recovery *recovery, Visitor at, uint32_t escaping, uint32_t by)
+static void leave(Recovery *recovery, Visitor at, bool stops, uint32_t by)
 {
     Graph *graph = recovery->graph;
-    Processor *processor = &graph->processors[recovery_region(recovery, by)->chip];
+    Chip chip = recovery_region(recovery, by)->chip;
+    Processor *processor = &graph->processors[chip];
+    uint32_t escaping = stops ? recovery->entry_reads[chip] : UINT32_MAX;
     recovery->leaving = true;
     for (unsigned n = 0; n < 64; n++) {
-        const ValueSet *value = graph_value(graph, at.values->regs[n]);
+        ValueId id = at.values->regs[n];
+        const ValueSet *value = graph_value(graph, id);
         if (value->kinds & VALUE_FIRST_HAND && escaping >> n % 32 & 1)
             pointers_escape(recovery, value, by);
-        pointers_pass_on(recovery, &processor->outside[n], at.values->regs[n], n % 32);
-        if (graph->processors[recovery_region(recovery, by)->chip].switches_banks)
-            pointers_pass_on(recovery, &processor->outside[n ^ 32], at.values->regs[n], n % 32);
+        recovery->handed_on |=
+            pointers_pass_on(recovery, &processor->outside[n], id, n % 32, false);
+        if (processor->switches_banks || stops)
+            recovery->handed_on |=
+                pointers_pass_on(recovery, &processor->outside[n ^ 32], id, n % 32, false);
     }
     recovery->leaving = false;
 }
@@ -198,7 +206,7 @@ void edges_stop(Recovery *recovery, Visitor at, const Insn *store, bool sure)
 {
     const Region *region = recovery_region(recovery, store->word);
     const Word *word = recovery_word(recovery, store->word);
-    leave(recovery, at, recovery->entry_reads[region->chip], store->word);
+    leave(recovery, at, true, store->word);
     if (!sure || word->slot)
         return;
     uint32_t issued =
@@ -270,10 +278,10 @@ void edges_find(void *context, Visitor at, BlockEnd end)
         if (to != NO_INDEX)
             graph_add_edge(graph, at.block, (Edge){to, GOES_ON, 0});
     }
-    if (block->leaves && at.vector != NO_INDEX)
-        handlers_leave(recovery, at, block->resumes);
+    if (at.vector != NO_INDEX)
+        handlers_end_block(recovery, at, end);
     if (block->leaves && !block->resumes)
-        leave(recovery, at, UINT32_MAX, last);
+        leave(recovery, at, false, last);
     block->leaves |= left;
     block->resumes |= resumed;
 }
@@ -289,6 +297,15 @@ void edges_note_jump(void *context, uint32_t to, Transfer kind)
         recovery->mistaken |= recovery->notes[label].called;
         word->link = recovery->notes[label].called = false;
     }
+}
+
+/* A routine may add to its return address. Any other address is taken to be stepped only over a
+ * jump, as in a table of them. */
+static bool may_be_skipped_to(const Recovery *recovery, uint32_t from, uint32_t to)
+{
+    const Word *word = recovery_word(recovery, to);
+    return word->starts && (recovery->notes[from].called || !recovery->notes[from].jumped ||
+                            recovery_word(recovery, from)->insn.op == RISC_MOVEPC || word[-1].slot);
 }
 
 static void jump_past_escaped(Recovery *recovery, Chip chip, int adjust)
@@ -308,9 +325,11 @@ static void jump_past_escaped(Recovery *recovery, Chip chip, int adjust)
         if (adjust == ADJUST_UNKNOWN) {
             words_hold_region(recovery, index, HELD_COMPUTED, by);
         } else if (!pc_escapes || word->insn.op == RISC_MOVEPC) {
-            uint32_t there = words_keep_distance(recovery, index, adjust, by);
-            if (there != NO_INDEX && graph_word(graph, there)->starts)
-                words_enter(recovery, there);
+            uint32_t there = graph_word_at(graph, index, adjust);
+            if (there == NO_INDEX || !may_be_skipped_to(recovery, index, there))
+                continue;
+            words_keep_distance(recovery, index, adjust, by);
+            words_enter(recovery, there);
         }
     }
 }

@@ -1,4 +1,7 @@
 /* Whether interrupts can be on, where their handlers are, and which registers those use. */
+
+#include "base/bits.h"
+#include "ir/dataflow.h"
 #include "recover/recovery.h"
 
 #define BANK_0_REGISTERS ((RegSet)UINT32_MAX)
@@ -20,15 +23,10 @@ static uint32_t vector_word(const Graph *graph, const Region *region, uint32_t v
     return region->floating || word == region->end ? NO_INDEX : word;
 }
 
-static bool is_nop(const Graph *graph, uint32_t word)
-{
-    return graph_word(graph, word)->starts && graph_word(graph, word)->insn.op == RISC_NOP;
-}
-
 static bool is_empty_slot(const Graph *graph, uint32_t word)
 {
     uint32_t nops = 0;
-    while (nops < VECTOR_BYTES / 2 && is_nop(graph, word + nops))
+    while (nops < VECTOR_BYTES / 2 && word_is_nop(graph_word(graph, word + nops)))
         nops++;
     return nops == VECTOR_BYTES / 2;
 }
@@ -45,7 +43,7 @@ static bool stands_apart(const Graph *graph, const Region *region, uint32_t word
     uint32_t above = word;
     if (!graph_word(graph, word)->starts || is_empty_slot(graph, word))
         return false;
-    while (above > region->first && is_nop(graph, above - 1))
+    while (above > region->first && word_is_nop(graph_word(graph, above - 1)))
         above--;
     return above == region->first || !graph_word(graph, above - 1)->code || word - above > 2 ||
            (above < word && always_jumps(graph, above - 1)) ||
@@ -84,6 +82,9 @@ static void observe_flags_store(Recovery *recovery, Visitor at, const Insn *insn
         sure || footprint.controls == CONTROL_BIT(CONTROL_FLAGS) ? value->ones & enables : 0;
     survey->may_enable |= sure && at.values->modes & RUNS_IN_MAIN &&
                           ~value->zeros & ~value->flag_bits & ~value->ones & enables;
+    if (sure && at.vector == NO_INDEX && ~value->zeros & enables)
+        recovery->selected[chip] |= (value->zeros & FLAGS_REGPAGE ? 1 << IN_BANK_0 : 0) |
+                                    (value->ones & FLAGS_REGPAGE ? 1 << IN_BANK_1 : 0);
     recovery->unsettled |= !processor->switches_banks;
     processor->switches_banks = true;
 }
@@ -103,38 +104,77 @@ void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
         survey->reads |= regset_seen_from(reads & ~values->defined, bank);
         survey->writes |= regset_seen_from(reads == ~(RegSet)0 ? reads : insn->writes, bank);
     }
-    /* A handler may find whatever was ever written to a register that it reads. */
+    /* A handler may find whatever was ever written to a register that it reads. Code that the
+     * source only ever runs in bank 1 is taken to hand it an address by moveta alone. */
+    bool usual = values->bank == IN_EITHER_BANK && !values->unselected &&
+                 values->modes == RUNS_IN_MAIN && recovery->selected[chip] == 1 << IN_BANK_1;
     RegSet seen = regset_seen_from(insn->writes, values->bank) & processor->handlers.reads;
+    RegSet meant = usual ? regset_seen_from(insn->writes, IN_BANK_1) : seen;
     if (!seen)
         return;
     Values after = *values;
     values_step(graph, &after, insn);
     ValueId id = after.regs[insn->code.dst + (insn->writes >> 32 ? 32 : 0)];
-    if (graph_value(graph, id)->kinds & VALUE_FIRST_HAND && insn->code.dst != 31)
-        pointers_escape(recovery, graph_value(graph, id), insn->word);
+    const ValueSet *value = graph_value(graph, id);
+    if (value->kinds & VALUE_FIRST_HAND && insn->code.dst != 31)
+        pointers_escape(recovery, value, insn->word);
+    if (!value->places || value->kinds & VALUE_LOADED || value->offset_low != value->offset_high)
+        survey->loose |= meant;
     for (unsigned n = insn->code.dst; n < 64; n += 32)
         if (seen >> n & 1 && n != 31)
-            pointers_pass_on(recovery, &processor->to_handler[n], id, n % 32);
+            recovery->handed_on |=
+                pointers_pass_on(recovery, &processor->to_handler[n], id, n % 32,
+                                 (meant & processor->handlers.dispatches) >> n & 1);
 }
 
-void handlers_leave(Recovery *recovery, Visitor at, bool returns)
+static void leave_handler(Survey *survey, const BasicBlock *block, const Values *values,
+                          BlockEnd end)
+{
+    RegSet reg = end.target && !(end.target->kinds & VALUE_LOADED) && values->bank == IN_BANK_0
+                     ? block->insns.at[block_jump(block)].reads
+                     : 0;
+    survey->leaves = true;
+    survey->dispatches |= reg & ~values->defined;
+    survey->strays |= !(reg & ~values->defined);
+}
+
+/* Whether a register that a handler jumps through as it finds it may hold other than a known label.
+ */
+static bool dispatches_loosely(const Recovery *recovery, Chip chip)
+{
+    const Graph *graph = recovery->graph;
+    const Processor *processor = &graph->processors[chip];
+    bool loosely = processor->handlers.dispatches & recovery->surveys[chip].loose;
+    for (RegSet left = processor->handlers.dispatches; left; left &= left - 1)
+        loosely |= !graph_value(graph, processor->to_handler[bits_lowest(left)])->places;
+    return loosely;
+}
+
+void handlers_end_block(Recovery *recovery, Visitor at, BlockEnd end)
 {
     Graph *graph = recovery->graph;
     const BasicBlock *block = graph_block(graph, at.block);
     Chip chip = graph_chip(graph, block->region);
     Processor *processor = &graph->processors[chip];
     Survey *survey = &recovery->surveys[chip];
-    survey->returns |= returns ? 1U << at.vector : 0;
-    if (!returns && at.values->modes & RUNS_IN_HANDLER)
-        survey->strays |= 1U << at.vector;
+    recovery->notes[block->label].handled = true;
+    if (!block->resumes) {
+        recovery->notes[block->label].exits |=
+            block->leaves || end.stopped || at.values->modes & RUNS_IN_MAIN;
+        if (block->leaves && at.values->modes & RUNS_IN_HANDLER)
+            leave_handler(survey, block, at.values, end);
+        return;
+    }
+    survey->returns |= 1U << at.vector;
     /* The store that ends it has mixed the banks, so a register may be meant in either. */
-    for (unsigned n = 0; returns && n < 64; n++) {
+    for (unsigned n = 0; n < 64; n++) {
         const ValueSet *value = graph_value(graph, at.values->regs[n]);
         if (!(processor->handlers.channels >> n & 1) || n == 31)
             continue;
         if (value->kinds & VALUE_FIRST_HAND)
             pointers_escape(recovery, value, block->label);
-        pointers_pass_on(recovery, &processor->from_handler[n], at.values->regs[n], n % 32);
+        recovery->unsettled |= pointers_pass_on(recovery, &processor->from_handler[n],
+                                                at.values->regs[n], n % 32, false);
     }
 }
 
@@ -149,10 +189,11 @@ static bool has_hint(const Program *program)
 /* Main code that started here would return from an interrupt that it is not in. */
 static bool mark_vectored(Graph *graph, const Region *region, uint32_t word)
 {
-    bool fresh = !graph_word(graph, word)->vectored;
+    bool fresh = !graph_word(graph, word)->handler_only;
     do
-        graph_word(graph, word)->vectored = true;
-    while (word-- > region->first && is_nop(graph, word) && !graph_word(graph, word)->slot);
+        graph_word(graph, word)->handler_only = true;
+    while (word-- > region->first && word_is_nop(graph_word(graph, word)) &&
+           !graph_word(graph, word)->slot);
     return fresh;
 }
 
@@ -201,16 +242,17 @@ static bool conclude(Recovery *recovery, Chip chip)
     found.enables |= survey->enables;
     found.unseen |= has_hint(recovery->graph->program) || (survey->may_enable && !found.on);
     found.on |= found.unseen;
-    found.strays |= found.on && survey->strays;
+    found.strays |= found.on && (survey->strays || dispatches_loosely(recovery, chip));
     if (found.on) {
+        found.dispatches |= survey->dispatches;
         found.reads |= survey->reads | STACK_POINTER;
         found.writes |= survey->writes | ENTRY_REGISTERS |
-                        (found.strays || found.unseen ? BANK_0_REGISTERS : 0);
+                        (survey->leaves || found.unseen ? BANK_0_REGISTERS : 0);
         found.channels |= found.reads | survey->outputs;
     }
     changed = found.on != known->on || found.strays != known->strays ||
               found.reads != known->reads || found.writes != known->writes ||
-              found.channels != known->channels;
+              found.channels != known->channels || found.dispatches != known->dispatches;
     *known = found;
     return changed;
 }
@@ -234,9 +276,55 @@ static void find_outputs(Recovery *recovery, uint32_t index, const RegSet *expos
         regset_seen_from(outputs, values->bank);
 }
 
+enum { MAY_RETURN = 1, MAY_EXIT = 2 };
+
+typedef struct {
+    const Recovery *recovery;
+    uint8_t *ends; /* for each block, how a handler may end from there on */
+} Endings;
+
+static void visit_ending(Dataflow *dataflow, uint32_t index)
+{
+    const Endings *endings = dataflow->problem;
+    const BasicBlock *block = graph_block(dataflow->graph, index);
+    const Note *note = &endings->recovery->notes[block->label];
+    unsigned ends =
+        (block->resumes ? MAY_RETURN : 0) | (note->exits || !note->handled ? MAY_EXIT : 0);
+    VEC_EACH(const Edge, edge, block->out)
+        ends |= endings->ends[edge->to];
+    if (ends != endings->ends[index])
+        dataflow_request_dependents(dataflow, index);
+    endings->ends[index] = (uint8_t)ends;
+}
+
+/* Finds the entries that a handler comes to, and from which it can only return. */
+static bool find_continuations(Recovery *recovery)
+{
+    Graph *graph = recovery->graph;
+    Endings endings = {recovery, ARENA_NEW(recovery->arena, uint8_t, graph->blocks.count)};
+    Dataflow dataflow = {.arena = recovery->arena,
+                         .visit = visit_ending,
+                         .problem = &endings,
+                         .graph = graph,
+                         .backward = true};
+    bool found = false;
+    dataflow_request_all(&dataflow);
+    dataflow_solve(&dataflow);
+    for (uint32_t index = 0; index < graph->blocks.count; index++) {
+        const BasicBlock *block = graph_block(graph, index);
+        Word *label = graph_word(graph, block->label);
+        if (label->entry && label->escapes && !label->handler && !label->handler_only &&
+            endings.ends[index] == MAY_RETURN && graph_processor(graph, block->region)->handlers.on)
+            found = label->handler_only = true;
+    }
+    return found;
+}
+
 bool handlers_conclude(Recovery *recovery, const RegSet *exposed)
 {
     bool changed = false;
+    if (find_continuations(recovery)) /* the survey took them for main code too */
+        return true;
     for (uint32_t index = 0; index < recovery->graph->blocks.count; index++)
         find_outputs(recovery, index, exposed);
     for (int chip = 0; chip < CHIP_COUNT; chip++)

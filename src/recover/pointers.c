@@ -11,7 +11,7 @@ enum {
 static WordList places_of(Recovery *recovery, const ValueSet *value)
 {
     WordList places = wordset_list(recovery->graph->table, value->places);
-    recovery->work += places.count;
+    recovery->work += places.count / 4;
     return recovery->work > recovery->budget ? (WordList){0} : places;
 }
 
@@ -31,11 +31,12 @@ bool pointers_extent(const Recovery *recovery, const ValueSet *value, uint32_t p
     return value->offset_low != INT32_MIN && value->offset_high != INT32_MAX;
 }
 
-/* A label between data and code, with something unknown taken off it, is the end of a table. */
+/* A label between data and code, with something unknown taken off it, is the end of a table;
+ * unless it is written itself, as the start of a buffer. */
 static bool ends_table(const Recovery *recovery, const ValueSet *value, uint32_t place)
 {
     return value->offset_low == INT32_MIN && place > recovery_region(recovery, place)->first &&
-           !recovery_word(recovery, place - 1)->code;
+           !recovery_word(recovery, place - 1)->code && !recovery->notes[place].written;
 }
 
 /* Keeps a place where its address counts, and at its distance from what is reached from it. */
@@ -79,9 +80,9 @@ static bool steps_through_buffer(Recovery *recovery, const ValueSet *value, uint
 static bool is_stale_target(const Recovery *recovery, const ValueSet *value, uint32_t place)
 {
     return value->kinds & VALUE_OTHER && !(value->kinds & VALUE_NUMBERED) &&
-           (value->kinds & VALUE_FIRST_HAND
-                ? recovery->notes[place].jump_regs || !recovery->informed
-                : value->kinds & VALUE_LOOSE && recovery->notes[place].dispatched);
+           value->kinds & (VALUE_FIRST_HAND | VALUE_LOOSE) &&
+           (recovery->notes[place].jumped || !recovery->informed) &&
+           !recovery->notes[place].written;
 }
 
 void pointers_escape(Recovery *recovery, const ValueSet *value, uint32_t by)
@@ -115,7 +116,10 @@ void pointers_touch(Recovery *recovery, uint32_t first, uint32_t end, bool write
     recovery->work += (end - first) / 4;
     for (uint32_t index = first; index < end; index++) {
         const Word *word = recovery_word(recovery, index);
-        recovery->notes[index].written |= write && (word->code || word->decoded);
+        if (write && (word->code || word->decoded) && !recovery->notes[index].written) {
+            recovery->notes[index].written = true;
+            recovery->notes[index].writer = by;
+        }
         if (!word->code)
             continue;
         const Word *start = recovery_word(recovery, recovery->graph->item_words[word->item]);
@@ -145,8 +149,16 @@ static void access_from_tables(Recovery *recovery, const ValueSet *address, bool
 {
     const Graph *graph = recovery->graph;
     WordList tables = wordset_list(graph->table, address->tables);
-    if (!valueset_is_narrow(address) || tables.count != 1)
+    if (!valueset_is_narrow(address) || tables.count != 1) {
+        for (uint32_t i = 0; i < tables.count; i++) {
+            uint32_t end = tables.at[i];
+            while (recovery->notes[tables.at[i]].variable &&
+                   word_is_nop(recovery_word(recovery, end)))
+                end++;
+            touch_longs(recovery, tables.at[i], end, write, by);
+        }
         return;
+    }
     uint32_t table = tables.at[0], extent[2];
     int64_t base = graph_word(graph, table)->address;
     ValueSet offsets = {.offset_low = (int32_t)(address->low - base),
@@ -164,6 +176,19 @@ static bool is_left_over(const Recovery *recovery, const ValueSet *address, uint
     return !patch && is_stale_target(recovery, address, place);
 }
 
+/* Nops that no code runs into may be a variable. Until this round, its address was taken for one of
+ * code. */
+static void note_variable(Recovery *recovery, const ValueSet *address, uint32_t place)
+{
+    Note *note = &recovery->notes[place];
+    const Word *word = recovery_word(recovery, place);
+    if (note->variable || note->jump_regs || address->offset_low || address->offset_high ||
+        !word_is_nop(word) || !word_is_nop(word + 1) || word->slot ||
+        words_fallen_into(recovery, place))
+        return;
+    note->variable = recovery->recut = true;
+}
+
 static void access(Recovery *recovery, const ValueSet *address, bool write, uint32_t by)
 {
     WordList places = places_of(recovery, address);
@@ -172,6 +197,7 @@ static void access(Recovery *recovery, const ValueSet *address, bool write, uint
         if (ends_table(recovery, address, places.at[i]) ||
             is_left_over(recovery, address, places.at[i], write))
             continue;
+        note_variable(recovery, address, places.at[i]);
         pointers_extent(recovery, address, places.at[i], extent);
         anchor(recovery, address, places.at[i], by);
         touch_longs(recovery, extent[0], extent[1], write, by);
@@ -193,34 +219,40 @@ static void access(Recovery *recovery, const ValueSet *address, bool write, uint
     }
 }
 
+/* How an address gets from one stretch of code to another. */
+typedef enum { IN_CELL, TO_ENTRY, TO_HANDLER } Way;
+
 /* An address that was made for a jump is only left over when it turns up elsewhere. It has escaped,
- * so a jump may still use it; but it is not followed as a pointer to data. */
-static bool is_for_jumping(const Recovery *recovery, uint32_t word, unsigned reg)
+ * so a jump may still use it; but it is not followed as a pointer to data. `reg` is the register
+ * that a cell gets it from. */
+static bool is_for_jumping(const Recovery *recovery, uint32_t word, Way way, unsigned reg)
 {
     const Note *note = &recovery->notes[word];
-    return reg < 32 && (!recovery->informed || note->called || note->jump_regs >> reg & 1 ||
-                        recovery_word(recovery, word)->insn.op == RISC_MOVEPC);
+    bool returns = note->called || recovery_word(recovery, word)->insn.op == RISC_MOVEPC;
+    if (way == TO_HANDLER)
+        return returns;
+    return reg < 32 && (!recovery->informed || returns || note->jump_regs >> reg & 1 ||
+                        (way == TO_ENTRY && note->jumped && !note->written));
 }
 
-/* A first-hand address with a constant added is passed on as the word that it makes. One that is
- * stepped keeps its place only in a cell of its own. */
-static void pass_on(Recovery *recovery, ValueId *into, ValueId id, unsigned reg, bool by_register)
+/* What is left of a value that way. A first-hand address with a constant added is passed on as the
+ * word that it makes. One that is stepped keeps its place only in a cell of its own. */
+static ValueId pass_on(Recovery *recovery, ValueId id, Way way, unsigned reg)
 {
     ValueTable *table = recovery->graph->table;
     const ValueSet *value = valuetable_get(table, id);
-    if (id == *into || !(value->places | value->tables | value->controls) ||
-        recovery->work > recovery->budget)
-        return;
+    if (!(value->places | value->tables | value->controls) || recovery->work > recovery->budget)
+        return VALUE_ID_FOREIGN;
     WordList places = places_of(recovery, value);
     ValueSet left = valueset_provenance(*value);
     bool stepped = value->offset_low || value->offset_high;
     bool resolved = value->kinds & VALUE_FIRST_HAND && value->offset_low == value->offset_high;
-    bool loosely = by_register || value->kinds & VALUE_LOOSE;
+    bool loosely = way != IN_CELL || value->kinds & VALUE_LOOSE;
     left.places = 0;
     for (uint32_t i = 0; (resolved || !stepped || !loosely) && i < places.count; i++) {
         uint32_t word =
             graph_word_at(recovery->graph, places.at[i], resolved ? value->offset_low : 0);
-        if (word != NO_INDEX && !is_for_jumping(recovery, word, reg) &&
+        if (word != NO_INDEX && !is_for_jumping(recovery, word, way, reg) &&
             !(resolved && steps_through_buffer(recovery, value, places.at[i])))
             left.places = wordset_union(table, left.places, wordset_of(table, word));
     }
@@ -228,24 +260,29 @@ static void pass_on(Recovery *recovery, ValueId *into, ValueId id, unsigned reg,
         left.offset_low = left.offset_high = 0;
     left.kinds = left.places ? left.kinds | (loosely ? VALUE_LOOSE : 0)
                              : left.kinds & (VALUE_OTHER | VALUE_FOREIGN | VALUE_AIMED);
-    if (by_register)
+    if (way != IN_CELL)
         left.kinds &= (uint16_t)~VALUE_AIMED;
-    ValueId both = valuetable_join(table, *into, valuetable_intern(table, left), true);
-    recovery->unsettled |= both != *into;
-    *into = both;
+    return valuetable_intern(table, left);
 }
 
-void pointers_pass_on(Recovery *recovery, ValueId *into, ValueId value, unsigned reg)
+static bool add_to(const Recovery *recovery, ValueId *into, ValueId more)
 {
-    pass_on(recovery, into, value, reg, true);
+    ValueId before = *into;
+    *into = valuetable_join(recovery->graph->table, before, more, true);
+    return *into != before;
+}
+
+bool pointers_pass_on(Recovery *recovery, ValueId *into, ValueId value, unsigned reg,
+                      bool to_handler)
+{
+    return value != *into &&
+           add_to(recovery, into,
+                  pass_on(recovery, value, to_handler ? TO_HANDLER : TO_ENTRY, reg));
 }
 
 void pointers_remember(Recovery *recovery, uint32_t address, ValueId value, unsigned reg)
 {
-    ValueId kept = VALUE_ID_FOREIGN;
-    bool unsettled = recovery->unsettled;
-    pass_on(recovery, &kept, value, reg, false);
-    recovery->unsettled = unsettled;
+    ValueId kept = pass_on(recovery, value, IN_CELL, reg);
     for (int chip = 0; kept != VALUE_ID_FOREIGN && chip < CHIP_COUNT; chip++) {
         Processor *processor = &recovery->graph->processors[chip];
         uint32_t i = 0;
@@ -254,7 +291,7 @@ void pointers_remember(Recovery *recovery, uint32_t address, ValueId value, unsi
         if (i == processor->cells.count)
             VEC_PUSH(recovery->graph->arena, processor->cells,
                      (PointerCell){address & ~3U, VALUE_ID_FOREIGN});
-        pass_on(recovery, &processor->cells.at[i].value, value, reg, false);
+        recovery->unsettled |= add_to(recovery, &processor->cells.at[i].value, kept);
     }
 }
 
@@ -335,6 +372,7 @@ void pointers_observe(void *context, Visitor at, const Insn *insn, Effect effect
     unsigned unit = risc_info(insn->code)->unit;
     recovery->in_main = at.vector == NO_INDEX;
     recovery->work++;
+    graph_word(graph, insn->word)->may_switch |= effect.may_switch;
     handlers_observe(recovery, at, insn);
     if (effect.may_stop)
         edges_stop(recovery, at, insn, effect.stops);

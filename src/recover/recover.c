@@ -12,7 +12,7 @@ enum { MOST_ROUNDS = 20, WORK_PER_WORD = 330, SPARE_WORK = 100000 };
 static void settle(Recovery *recovery)
 {
     do {
-        recovery->unsettled = false;
+        recovery->unsettled = recovery->handed_on = false;
         for (uint32_t block = 0; block < recovery->graph->blocks.count; block++)
             values_enter(recovery->solver, block);
         values_propagate(recovery->solver);
@@ -20,7 +20,7 @@ static void settle(Recovery *recovery)
         values_propagate(recovery->solver);
         if (recovery->unsettled)
             values_revisit(recovery->solver);
-    } while (recovery->unsettled);
+    } while (recovery->unsettled || recovery->handed_on);
 }
 
 /* Code that nothing visible reaches may be a table, or be called by number from another file. So
@@ -128,74 +128,82 @@ static void solve(Recovery *recovery)
     edges_classify(recovery);
 }
 
-/* Solves again if a counted loop bounds some pointer, since that spares the code behind it. */
-static void bound_loops(Recovery *recovery)
+/* Returns whether a counted loop may bound some pointer, which spares the code behind it. */
+static bool bound_loops(Graph *graph)
 {
-    loops_find(recovery->graph);
-    loops_count(recovery->graph);
-    VEC_EACH(const Loop, loop, recovery->graph->loops) {
-        if (loop->trips) {
-            solve(recovery);
-            return;
-        }
-    }
+    loops_find(graph);
+    loops_count(graph);
+    VEC_EACH(const Loop, loop, graph->loops)
+        if (loop->trips)
+            return true;
+    return false;
 }
 
 /* What is read before it is set, from any entry on. Unseen code and stops read nothing here. */
 static bool find_entry_reads(Recovery *recovery, const RegSet *exposed)
 {
     Graph *graph = recovery->graph;
-    uint32_t before[CHIP_COUNT];
-    memcpy(before, recovery->entry_reads, sizeof before);
+    bool grown = false;
     for (uint32_t index = 0; index < graph->blocks.count; index++) {
         const BasicBlock *block = graph_block(graph, index);
-        const Word *label = graph_word(graph, block->label);
+        Word *label = graph_word(graph, block->label);
         RegSet reads = label->entry || label->unreached ? exposed[index] : 0;
+        uint32_t *all = &recovery->entry_reads[graph_chip(graph, block->region)];
+        grown |= reads & ~label->exposed;
+        label->exposed |= exposed[index];
         /* Any label in unreached code may be an entry. */
         bool labelled = false;
         for (uint32_t i = 1; label->unreached && i < block->insns.count; i++) {
             labelled |= graph_word(graph, block->insns.at[i].word)->pin;
             reads |= labelled ? block->insns.at[i].reads : 0;
         }
-        recovery->entry_reads[graph_chip(graph, block->region)] |= (uint32_t)(reads | reads >> 32);
+        grown |= (uint32_t)(reads | reads >> 32) & ~*all;
+        *all |= (uint32_t)(reads | reads >> 32);
     }
-    return memcmp(before, recovery->entry_reads, sizeof before) != 0;
+    return grown;
 }
 
-static bool take_over_patches(Recovery *recovery)
+/* Returns whether a word has proved to be written. */
+static bool take_over_notes(Recovery *recovery, bool patches)
 {
-    bool changed = false;
-    for (uint32_t index = 0; index < recovery->graph->words.count; index++) {
-        Word *word = recovery_word(recovery, index);
-        changed |= recovery->notes[index].written && !word->written;
-        word->written |= recovery->notes[index].written;
-        if (word->written)
-            words_hold(recovery, index, index + 1, HELD_DATA, NO_INDEX);
+    Graph *graph = recovery->graph;
+    bool patched = false, buffer = false;
+    for (uint32_t index = graph->words.count; index-- > 0;) {
+        Word *word = graph_word(graph, index);
+        const Note *note = &recovery->notes[index];
+        patched |= patches && note->written && !word->written;
+        word->written |= patches && note->written;
+        buffer = index == graph->regions.at[word->region].end ||
+                 (buffer && (word->written || !word->code));
+        word->as_data = (buffer && word->code) || note->variable;
+        word->jumped = note->jumped && !note->written;
     }
-    return changed;
+    valuetable_forget(graph->table);
+    return patched;
 }
 
 /* Returns whether the round has learned nothing that calls for another. */
 static bool run_round(Recovery *recovery)
 {
-    bool informed = recovery->informed;
-    blocks_cut(recovery);
+    bool informed = recovery->informed, bounded = !recovery->recut; /* by the last round's loops */
+    if (recovery->recut)
+        blocks_cut(recovery);
     recovery->mistaken = recovery->deferred = false;
     solve(recovery);
     recovery->informed = true;
     if (recovery->work > recovery->budget)
         return !recovery->recut;
-    if (recovery->recut || recovery->mistaken)
-        return false;
     const RegSet *exposed = liveness_exposed(recovery->arena, recovery->graph);
-    if (find_entry_reads(recovery, exposed) || !informed)
-        return false;
-    bound_loops(recovery);
-    keep_patch_points(recovery);
-    if (handlers_conclude(recovery, exposed))
-        return false;
-    recovery->buffers_known = true;
-    return !take_over_patches(recovery) && !recovery->recut && !recovery->deferred;
+    bool learned = find_entry_reads(recovery, exposed) || !informed;
+    recovery->recut |= recovery->mistaken;
+    if (informed && !recovery->mistaken && handlers_conclude(recovery, exposed))
+        recovery->recut = true;
+    bool firm = !recovery->recut && (!bound_loops(recovery->graph) || bounded) && informed;
+    if (firm && !learned)
+        keep_patch_points(recovery);
+    recovery->buffers_known |= firm;
+    learned |= take_over_notes(recovery, firm);
+    return firm && !learned && !recovery->recut && !recovery->deferred;
 }
 
 /* A loop that never ends and stores nothing is waiting to be stopped or interrupted from outside,
@@ -239,7 +247,7 @@ static Graph *recover(Arena *arena, const Program *program, const uint64_t *prof
                      .program = program,
                      .after_reset = after_reset,
                      .table = valuetable_create(arena)};
-    Recovery recovery = {.arena = &scratch, .graph = graph};
+    Recovery recovery = {.arena = &scratch, .graph = graph, .recut = true};
     words_build(&recovery);
     recovery.budget = SPARE_WORK + (uint64_t)WORK_PER_WORD * graph->words.count;
     refs_name(&recovery);

@@ -9,10 +9,14 @@
 typedef struct Note {
     /* These last from round to round. */
     uint32_t jump_regs; /* bit n: a jump through rn comes here */
+    uint32_t writer;    /* a store that may write it as data, or NO_INDEX */
     bool called;        /* it has been taken for the link of a call */
-    bool dispatched;    /* a jump comes here through memory or unseen code */
+    bool jumped;        /* the word takes this over once a round is settled */
+    bool variable;      /* a nop that a load or store names exactly */
     bool confirmed;     /* as a handler, by a survey */
 
+    bool handled;  /* a handler runs the block that starts here */
+    bool exits;    /* and may end there otherwise than by returning */
     bool returned; /* a return has come here */
     bool stored;   /* its address is in memory, or known to 68000 code */
     bool written;  /* as data; the word takes this over once a round is settled */
@@ -21,10 +25,13 @@ typedef struct Note {
 
 /* What one round learns of a processor. Register sets have bank 0 first. */
 typedef struct Survey {
-    uint32_t enables;        /* the bits of FLAGS that are certainly set somewhere */
-    bool may_enable;         /* any may be */
-    uint32_t returns;        /* bit n: vector n's handler returns from its interrupt */
-    uint32_t strays;         /* bit n: it goes to unseen code */
+    uint32_t enables;  /* the bits of FLAGS that are certainly set somewhere */
+    bool may_enable;   /* any may be */
+    uint32_t returns;  /* bit n: vector n's handler returns from its interrupt */
+    bool leaves;       /* one may go to unseen code */
+    bool strays;       /* or to any callable entry */
+    RegSet dispatches; /* as in Handlers */
+    RegSet loose; /* the registers that they read, and that are given other things than labels */
     RegSet reads, writes;    /* by handlers; `reads` before writing */
     RegSet outputs;          /* what they write, and do not go on to read */
     uint64_t adjusts[4];     /* bit 128 + k: a jump adds k to an address from memory */
@@ -38,6 +45,7 @@ typedef struct Recovery {
     ValueSolver *solver; /* NULL between solves */
     Survey surveys[CHIP_COUNT];
     uint64_t work, budget; /* past the budget, pointers are no longer followed, and all is held */
+    uint8_t selected[CHIP_COUNT];     /* bit n: main code selects bank n with interrupts on */
     uint32_t entry_reads[CHIP_COUNT]; /* bit n: some entry may read an rn before it sets it */
     const Hint **targets;             /* for each word, its hint of that kind, or NULL */
     bool informed;                    /* an earlier solve has told the jump labels from the rest */
@@ -48,6 +56,7 @@ typedef struct Recovery {
     bool deferred;                    /* something waits for that */
     bool recut;                       /* there is a new leader, so this round does not count */
     bool unsettled;                   /* a fact that holds everywhere has changed */
+    bool handed_on;                   /* only what an entry may find has */
     bool mistaken;                    /* a jump was taken for a call, and is none */
 } Recovery;
 
@@ -67,6 +76,8 @@ void words_build(Recovery *recovery);
 void words_reset(Recovery *recovery);
 /* The bytes from a word on, or NULL if fewer than `count` are known. */
 const uint8_t *words_bytes(const Recovery *recovery, uint32_t word, uint32_t count);
+/* Whether the code above runs into it. Nops behind a jump or data are padding. */
+bool words_fallen_into(const Recovery *recovery, uint32_t index);
 /* Makes a basic block start there. Returns false if no instruction can be read there. */
 bool words_lead(Recovery *recovery, uint32_t index);
 void words_enter(Recovery *recovery, uint32_t index);
@@ -92,8 +103,11 @@ void pointers_observe(void *context, Visitor at, const Insn *insn, Effect effect
 void pointers_escape(Recovery *recovery, const ValueSet *value, uint32_t by);
 /* Code is read or written as data, from a word on. */
 void pointers_touch(Recovery *recovery, uint32_t first, uint32_t end, bool write, uint32_t by);
-/* Adds a value's provenance to what a register or a cell may hold. `reg` is the one it was in. */
-void pointers_pass_on(Recovery *recovery, ValueId *into, ValueId value, unsigned reg);
+/* Adds a value's provenance to what other code may find in a register. A handler may jump through
+ * it. Returns whether that has changed. */
+bool pointers_pass_on(Recovery *recovery, ValueId *into, ValueId value, unsigned reg,
+                      bool to_handler);
+/* The same for a cell. `reg` is the one that it was in. */
 void pointers_remember(Recovery *recovery, uint32_t address, ValueId value, unsigned reg);
 /* The words that a place plus a value's offsets may be; false if they have no bound. An offset with
  * no bound either way is an index, which is taken to count up; one that only counts down is taken
@@ -115,8 +129,8 @@ void edges_classify(Recovery *recovery);
 /* Enters, on trial, whatever looks like a handler. */
 void handlers_guess(Recovery *recovery);
 void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn);
-/* The running handler ends, or goes where it cannot be followed. */
-void handlers_leave(Recovery *recovery, Visitor at, bool returns);
+/* The running handler is at the end of a block. */
+void handlers_end_block(Recovery *recovery, Visitor at, BlockEnd end);
 /* Returns whether the survey calls for another round. `exposed` is as liveness_exposed gives it. */
 bool handlers_conclude(Recovery *recovery, const RegSet *exposed);
 

@@ -92,10 +92,15 @@ void words_reset(Recovery *recovery)
         *note = (Note){.jump_regs = note->jump_regs,
                        .called = note->called,
                        .confirmed = note->confirmed,
-                       .dispatched = note->dispatched,
+                       .jumped = note->jumped,
+                       .variable = note->variable,
+                       .written = word->written,
+                       .writer = note->writer,
                        .link = NO_INDEX};
         if (word->starts && graph->program->items.at[word->item].frozen)
             graph_hold(graph, index, HELD_HINT, NO_INDEX, NO_INDEX);
+        if (word->written)
+            graph_hold(graph, index, HELD_DATA, note->writer, NO_INDEX);
         if (word->decoded)
             graph_hold(graph, index, HELD_ENCODED, NO_INDEX, NO_INDEX);
     }
@@ -149,6 +154,16 @@ static void decode(Recovery *recovery, uint32_t index)
         last = risc_is_jump(insn) && insn.dst == CONDITION_ALWAYS;
         index += risc_size(insn) / 2;
     }
+}
+
+bool words_fallen_into(const Recovery *recovery, uint32_t index)
+{
+    const Word *first = recovery_word(recovery, recovery_region(recovery, index)->first),
+               *word = recovery_word(recovery, index);
+    while (word > first && word_is_nop(word - 1) && !word[-1].slot)
+        word--;
+    return word > first && word[-1].code &&
+           !(word[-1].slot && word[-2].insn.dst == CONDITION_ALWAYS);
 }
 
 bool words_lead(Recovery *recovery, uint32_t index)

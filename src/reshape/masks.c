@@ -47,7 +47,7 @@ static bool find_field(const Editor *editor, const BasicBlock *block, uint32_t i
     field->low = (int)bits_lowest(bits) > -field->shift ? (int)bits_lowest(bits) : -field->shift;
     field->high =
         (int)bits_lowest(above) < 32 - field->shift ? (int)bits_lowest(above) : 32 - field->shift;
-    return field->low < field->high && field->high - field->low < 32;
+    return field->low + 1 < field->high && field->high - field->low < 32;
 }
 
 static void cut_field(const Editor *editor, BasicBlock *block, uint32_t index, const Field *field)

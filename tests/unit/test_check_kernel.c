@@ -28,7 +28,7 @@ static Bench *start(Bench *bench, const char *patch)
     proof->opaque = ARENA_NEW(arena, bool, 1);
     for (int n = 0; n < REGISTER_COUNT; n++)
         proof->facts[CHIP_GPU].inherited[false][n] = bounds_unknown;
-    term_init(&proof->terms, arena, SLOT_COUNT);
+    term_init(&proof->terms, arena, VARIABLE_COUNT, SLOT_COUNT);
     check_add_entry(proof, (uint32_t[]){0, 0}, false, false);
     bench->entry = proof->nodes.at[0];
     return bench;

@@ -355,7 +355,7 @@ static void a_hard_origin_costs_the_others_nothing(void **state)
     (void)state;
 #define EASY END "| pad | .dsp | .org $F1B000 | -not r3 | not r4 | +not r3" END
     static const char *const patches[] = {
-        "-nop | .rept 300 | movei #*+8,r2 | store r2,(r14) | jr eq,*+6 | nop | not r6 |"
+        "-nop | .rept 600 | movei #*+8,r2 | store r2,(r14) | jr eq,*+6 | nop | not r6 |"
         "load (r14),r3 | addq #4,r3 | store r3,(r14) | load (r3),r5 | .endr" EASY,
         "nop | .rept 7000 | rorq #1,r2 | xor r3,r2 | .endr | -rorq #1,r2 | +rorq #2,r2" EASY,
     };

@@ -124,7 +124,7 @@ static void terms_and_bounds_agree_with_the_alu(void **state)
     Trial *trial = ARENA_NEW(&arena, Trial, 1);
     trial->proof.arena = trial->proof.space.arena = &arena;
     trial->proof.code[OLD] = check_read_code(&arena, test_program(&arena, " .gpu\n nop\n"), NULL);
-    term_init(&trial->proof.terms, &arena, SLOT_COUNT);
+    term_init(&trial->proof.terms, &arena, VARIABLE_COUNT, SLOT_COUNT);
     for (int sequence = 0; sequence < SEQUENCES; sequence++) {
         start(trial);
         for (uint32_t left = 1 + dice_roll(&trial->dice, LONGEST); left > 0; left--) {

@@ -39,29 +39,38 @@ static uint32_t clamp(const Audit *audit, int64_t offset)
     return audit->old->about[offset < 0 ? audit->block->first : audit->block->end].position;
 }
 
-static void mark_patched(const Audit *audit, const Code *code, uint32_t position)
+/* The bytes from `start` up to `end` lie in one item. */
+static void mark_patched(const Audit *audit, const Code *code, uint32_t start, uint32_t end)
 {
-    uint32_t item = check_item_at(code, position);
+    uint32_t item = check_item_at(code, start);
     CodeItem *about = &code->about[item];
-    bool immediate = code->items[item].kind == ITEM_INSN && position >= about->position + 2;
-    uint8_t patch = immediate ? PATCHED_IMMEDIATE : PATCHED_OPCODE;
-    if (code == audit->old && !(about->patched & patch))
-        audit->survey->stale |= audit->survey->items[item].executed;
-    about->patched |= patch;
+    uint32_t operand = code->items[item].kind == ITEM_INSN ? about->position + 2 : UINT32_MAX;
+    unsigned patch =
+        (start < operand ? PATCHED_OPCODE : 0) | (end > operand ? PATCHED_IMMEDIATE : 0);
+    if (code == audit->old && patch & ~(unsigned)about->patched &&
+        audit->survey->items[item].executed)
+        audit->survey->stale = audit->survey->narrowed = true;
+    about->patched |= (uint8_t)patch;
 }
 
-/* A byte of code must be the same one, at the same place in its long word. */
-static bool keeps_code_byte(const Audit *audit, uint32_t item, uint32_t position, uint32_t there)
+/* Bytes of code must be the same ones, at the same place in their long word. */
+static bool keeps_code(const Audit *audit, uint32_t item, uint32_t start, uint32_t end,
+                       bool written)
 {
-    uint32_t offset = position - audit->old->about[audit->block->first].position;
-    uint32_t new_offset = offset + (uint32_t)audit->shift;
-    if (audit->shift % LONG_BYTES || new_offset >= audit->new_block->size)
+    uint32_t offset = start - audit->old->about[audit->block->first].position;
+    uint32_t new_offset = offset + (uint32_t)audit->shift, there = new_position(audit, start);
+    if (audit->now == audit->old)
+        return true;
+    if (there == NO_INDEX || audit->shift % LONG_BYTES ||
+        new_offset + end - start > audit->new_block->size)
         return false;
+    for (uint32_t at = there; written && at < there + end - start; at++)
+        mark_patched(audit, audit->now, at, at + 1);
     if (audit->old->items[item].relocated &&
         audit->now->about[check_item_at(audit->now, there)].source != item)
         return false;
     return !audit->block->bytes ||
-           audit->block->bytes[offset] == audit->new_block->bytes[new_offset];
+           !memcmp(audit->block->bytes + offset, audit->new_block->bytes + new_offset, end - start);
 }
 
 /* Code that is read may be copied and run elsewhere, and takes the labels in it along. */
@@ -80,31 +89,29 @@ static void note_copied(const Audit *audit, uint32_t item)
 static void keep_bytes(const Audit *audit, uint32_t start, uint32_t end, bool written)
 {
     const Code *code = audit->old;
-    for (uint32_t position = start; position < end; position++) {
-        uint32_t item = check_item_at(code, position), there = new_position(audit, position);
+    for (uint32_t item = check_item_at(code, start), next; start < end; start = next, item++) {
         ItemKind kind = code->items[item].kind;
         if (kind == ITEM_END) {
             if (audit->new_block->size != audit->block->size)
                 check_refuse(audit->proof, item, "an access may run off an end that has moved");
             return;
         }
-        if (written && there != NO_INDEX) {
-            mark_patched(audit, code, position);
-            mark_patched(audit, audit->now, there);
-        }
+        next = code->about[item + 1].position < end ? code->about[item + 1].position : end;
+        if (next == start || (kind == ITEM_ALIGN && !written))
+            continue;
+        if (written)
+            mark_patched(audit, code, start, next);
+        if (written && kind == ITEM_DATA && new_position(audit, start) != NO_INDEX)
+            mark_patched(audit, audit->now, new_position(audit, start),
+                         new_position(audit, start) + 1);
         if (kind == ITEM_INSN && audit->use.kind == ADDRESS_READ)
             note_copied(audit, item);
-        bool kept = kind == ITEM_DATA
-                        ? code == audit->now || code->about[item].shift == audit->shift
-                        : (kind == ITEM_ALIGN && !written) ||
-                              (there != NO_INDEX && keeps_code_byte(audit, item, position, there));
-        if (!kept) {
+        if (kind == ITEM_DATA ? code != audit->now && code->about[item].shift != audit->shift
+                              : !keeps_code(audit, item, start, next, written)) {
             check_refuse(audit->proof, item,
                          "bytes that are read or written as data have moved or changed");
             return;
         }
-        if (kind == ITEM_DATA)
-            position = code->about[item].position + code->items[item].size - 1;
     }
 }
 
@@ -222,7 +229,10 @@ static void audit_computed_entry(const Audit *audit)
     for (uint32_t item = check_item_at(code, start);
          item < audit->block->end && code->about[item].position <= last; item++) {
         uint32_t position = code->about[item].position;
-        if (code->items[item].kind == ITEM_INSN && position >= start &&
+        /* A pointer that steps through a buffer is no way into the code that it overlays. */
+        bool buffer =
+            audit->use.kind == ADDRESS_ESCAPES && code->about[item].patched & PATCHED_OPCODE;
+        if (code->items[item].kind == ITEM_INSN && position >= start && !buffer &&
             !((position - phase) & (pointee->stride - 1)))
             enter(audit, position);
     }

@@ -29,6 +29,7 @@ typedef struct AddressUse {
 /* What the survey knows of a source item. */
 typedef struct Surveyed {
     VEC(AddressUse) uses; /* of the addresses made from it */
+    RegSet reads[2];      /* of an entry, as main code and as a handler: before it sets them */
     bool executed, jumped_to, copied;
     bool jumped_through; /* jumped to through a register, where its address then stays */
     bool in_main;        /* it is executed outside the handlers */
@@ -42,13 +43,16 @@ typedef struct Surveyed {
 
 /* What it gathers for one processor, on the way to the kernel's Facts. */
 typedef struct Gathered {
-    Bounds left[REGISTER_COUNT];          /* pointers in registers where control leaves or stops */
-    Bounds anywhere[REGISTER_COUNT];      /* and at any time; bank 0 first */
-    VEC(int32_t) skips;                   /* what jumps add to addresses that they are given */
-    VEC(uint32_t) returns;                /* return points whose addresses a handler stores */
-    bool dispatches;                      /* a handler jumps to an address that is not known */
-    bool calls_host_labels;               /* one that the 68000 may have chosen */
-    bool unseen;                          /* a handler may run that is not in this file */
+    Bounds left[REGISTER_COUNT];     /* pointers in registers where control leaves or stops */
+    Bounds anywhere[REGISTER_COUNT]; /* and at any time; bank 0 first */
+    Bounds given[REGISTER_COUNT];    /* the labels among those that a handler may jump to */
+    VEC(int32_t) skips;              /* what jumps add to addresses that they are given */
+    VEC(uint32_t) returns;           /* return points whose addresses a handler stores */
+    RegSet dispatches;               /* registers that a handler jumps through as it finds them */
+    bool strays;                     /* a handler jumps to any other address that is not known */
+    uint8_t banks;          /* BANK_ bits: those that main code selects with interrupts on */
+    bool calls_host_labels; /* one that the 68000 may have chosen */
+    bool unseen;            /* a handler may run that is not in this file */
     RegSet handler_reads, handler_writes; /* by the handlers that can be seen, at any point */
     RegSet dividing, loading;             /* results in flight where control leaves */
 } Gathered;
@@ -65,6 +69,7 @@ typedef struct Survey {
         const void *purpose;
     } seen[64];        /* large sets that have been dealt with since the nodes were made */
     bool reclassified; /* it must start afresh: what was run as main code has proved a handler */
+    bool narrowed;     /* its nodes must be found afresh, as some are no longer to be run */
     bool stale;        /* a fact has grown that segments were run without */
 } Survey;
 
@@ -137,6 +142,8 @@ void check_learn_paths(Survey *survey, Node *node);
 /* Notes where control and addresses leave a node's segment; in the survey, all else that it shows.
  */
 void check_learn(Survey *survey, Node *node);
+/* Gives the entries what other code leaves in registers. Returns whether that has grown. */
+bool check_inherit(Survey *survey);
 /* Draws the conclusions that need the whole verified graph. */
 void check_conclude(Survey *survey);
 /* The same for those that only the proof needs, once the survey has come to rest. */
@@ -144,12 +151,19 @@ void check_finish_survey(Survey *survey);
 
 /* pointers.c */
 
+/* Which addresses in the code are followed into other code. Return points never are. */
+typedef enum {
+    KEEP_LABELS,
+    KEEP_POINTERS, /* not those that a jump through a register goes to */
+    KEEP_PATCHES,  /* and of the rest, only those of a movei in mid-flow */
+} Keeping;
+
 /* Finds the cells that hold pointers from the start. */
 void check_find_cells(Survey *survey);
 /* Learns from a store of the focused segment. */
 void check_learn_store(Survey *survey, const Event *store);
 /* Adds a register's control pointer and code addresses to what other code may find there. */
-void check_gather(Survey *survey, Bounds *summary, const Bounds *value, bool only_to_patch);
+void check_gather(Survey *survey, Bounds *summary, const Bounds *value, Keeping keeping);
 /* The set; or NULL if it is large, as a jump table is, and has been here for this purpose. */
 const PointsTo *check_once(Survey *survey, const PointsTo *points, const void *purpose);
 /* Whether a value may be this address only because an earlier jump to it left it in the register.
@@ -160,8 +174,9 @@ uint32_t check_instruction_at(const Code *code, const Pointee *pointee);
 
 /* handlers.c */
 
-/* Whether the focused segment ends by returning from an interrupt. */
-bool check_resumes(const Proof *proof);
+/* Whether the focused segment ends by returning from an interrupt. With `plainly`, a store to FLAGS
+ * is not enough. */
+bool check_resumes(const Proof *proof, bool plainly);
 /* Learns from the focused segment, which a handler runs. */
 void check_learn_handler(Survey *survey);
 /* Tells which entries are handlers, and which registers they share. `used` is by node. */

@@ -101,6 +101,7 @@ void check_give_up(Survey *survey, uint32_t index)
     const Code *code = &survey->proof->code[OLD];
     const Block *block = &code->program->blocks.at[index];
     Gathered *gathered = &survey->chips[block->chip];
+    survey->narrowed |= !survey->proof->opaque[index];
     check_set(survey, &survey->proof->opaque[index]);
     gathered->dividing = gathered->loading = UINT32_MAX;
     gathered->unseen |= !check_is_overlay(block);

@@ -5,7 +5,7 @@ enum { FIRST_ENABLE = 4, DSP_LAST_ENABLE = 16 };
 
 /* A handler adds 2 to the address that it pops, and clears IMASK. Either tells where a handler is
  * known to run; elsewhere it takes both. */
-bool check_resumes(const Proof *proof)
+bool check_resumes(const Proof *proof, bool plainly)
 {
     const Run *run = &proof->node->runs[OLD];
     if (run->end.kind != END_BRANCH || !proof->node->leaves)
@@ -17,7 +17,7 @@ bool check_resumes(const Proof *proof)
     bool unmasks = adds && check_unit(check_last_step(run)) == UNIT_STORE;
     VEC_EACH(Event, event, run->events)
         unmasks |= event->kind == EVENT_STORE && event->reach & REACH_FLAGS;
-    return proof->node->in_handler ? adds || unmasks : adds && unmasks;
+    return proof->node->in_handler ? adds || (unmasks && !plainly) : adds && unmasks;
 }
 
 static void mark_handler(Survey *survey, uint32_t item)
@@ -54,6 +54,19 @@ static bool is_from_known_cell(Proof *proof, Term target)
     return check_object(proof, &load->where, load->width).end != INT64_MAX;
 }
 
+/* The register of bank 0 that holds a value since the interrupt came, if any does. */
+static RegSet register_as_found(const Survey *survey, Term value)
+{
+    const Proof *proof = survey->proof;
+    const TermNode *node = term_node(&proof->terms, value);
+    if (node->kind != TERM_VARIABLE || node->number >= REGISTER_COUNT ||
+        proof->node->start[SLOT_BANK] != proof->terms.zero)
+        return 0;
+    bool first = proof->node->is_entry && survey->items[proof->node->item].vector;
+    return (RegSet)1 << node->number &
+           (first ? ~(RegSet)0 : ~proof->facts[proof->space.chip].handler_writes);
+}
+
 void check_learn_handler(Survey *survey)
 {
     Proof *proof = survey->proof;
@@ -66,13 +79,15 @@ void check_learn_handler(Survey *survey)
         gathered->handler_writes |= writes;
         gathered->handler_reads |= check_in_banks(step->banks, risc_reads(step->insn));
     }
-    if (!proof->node->leaves || check_resumes(proof))
+    if (!proof->node->leaves || check_resumes(proof, false))
         return;
     Bounds target =
         run->end.kind == END_BLOCK ? bounds_unknown : check_bounds(proof, run->end.targets[0]);
     bool from_cell = is_from_known_cell(proof, run->end.targets[0]);
     mark_callees(survey, target.points);
-    gathered->dispatches |= !target.is_address;
+    RegSet found = register_as_found(survey, run->end.targets[0]);
+    gathered->dispatches |= found;
+    gathered->strays |= !target.is_address && !found;
     gathered->calls_host_labels |= from_cell;
     gathered->unseen |=
         !target.points && (from_cell || bounds_is_exact(&target) || run->end.kind == END_BLOCK);
@@ -159,14 +174,17 @@ static void follow_dispatch(Survey *survey, Chip chip)
 {
     const Code *code = &survey->proof->code[OLD];
     Gathered *gathered = &survey->chips[chip];
-    bool found = gathered->returns.count || gathered->calls_host_labels;
+    RegSet registers =
+        gathered->strays ? survey->proof->facts[chip].channels : gathered->dispatches;
+    bool found = (gathered->strays && gathered->returns.count) || gathered->calls_host_labels;
     VEC_EACH(uint32_t, item, gathered->returns)
-        mark_handler(survey, *item);
+        if (gathered->strays)
+            mark_handler(survey, *item);
     for (int n = 0; n < REGISTER_COUNT; n++) {
-        if (n == STACK_REGISTER || !(survey->proof->facts[chip].channels >> n & 1))
+        if (n == STACK_REGISTER || !(registers >> n & 1))
             continue;
-        mark_callees(survey, gathered->anywhere[n].points);
-        found |= gathered->anywhere[n].points != NULL;
+        mark_callees(survey, gathered->given[n].points);
+        found |= gathered->given[n].points != NULL;
     }
     VEC_EACH(Ref, ref, code->program->refs) {
         const Block *block = check_block_of(code, ref->label);
@@ -185,11 +203,11 @@ static void classify_entry(Survey *survey, const Node *node, Slots used)
     if (node->in_handler) {
         check_set(survey, &facts->interrupts);
         check_grow(survey, &facts->channels, used.registers);
-    } else if (used.rest & LIVE_RESUME && !(used.rest & LIVE_OTHER_EXIT)) {
-        mark_handler(survey, node->item);
-    } else if (used.rest & LIVE_RESUME && !entry->handler) {
-        check_set(survey, &entry->callee);
     }
+    if (used.rest & LIVE_RESUME && !(used.rest & LIVE_OTHER_EXIT))
+        mark_handler(survey, node->item);
+    else if (used.rest & LIVE_RESUME && !entry->handler && !node->in_handler)
+        check_set(survey, &entry->callee);
 }
 
 void check_find_handlers(Survey *survey, const Slots *used)
@@ -206,7 +224,7 @@ void check_find_handlers(Survey *survey, const Slots *used)
         uint32_t found = 0;
         VEC_EACH(Block, block, proof->code[OLD].program->blocks)
             found |= block->chip == chip ? find_vectors(survey, block) : 0;
-        if (gathered->dispatches)
+        if (gathered->dispatches || gathered->strays)
             follow_dispatch(survey, chip);
         gathered->unseen |= (facts->enables & ~found) != 0;
         if (!facts->interrupts)

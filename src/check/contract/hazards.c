@@ -294,25 +294,27 @@ static void watch(Walk *walk, const Executed *first, const Executed *stand_in)
     }
 }
 
+typedef void Watching(Walk *walk, const Executed *first, const Executed *stand_in);
+
 /* Stands in for the jump to an entry, and for all that may be in flight there. */
-static void watch_entry(Walk *walk, const Node *node)
+static void watch_entry(Walk *walk, const Node *node, Watching *watching)
 {
     const Gathered *gathered = &walk->survey->chips[node->chip];
     Executed first = {.insn = {.op = RISC_NOP}, .event = NO_INDEX, .then_jumps = true};
-    watch(walk, &first, &first);
+    watching(walk, &first, &first);
     first.external = true;
     first.insn.op = RISC_STORE;
     if (node->chip == CHIP_DSP)
-        watch(walk, &first, &first);
+        watching(walk, &first, &first);
     for (uint8_t n = 0; n < 32 && walk->survey->items[node->item].returned_to; n++) {
         first.insn = (RiscInsn){.op = RISC_LOAD, .dst = n};
         first.external = true;
         if (gathered->loading >> n & 1)
-            watch(walk, &first, &first);
+            watching(walk, &first, &first);
         first.insn.op = RISC_DIV;
         first.external = false;
         if (gathered->dividing >> n & 1)
-            watch(walk, &first, &first);
+            watching(walk, &first, &first);
     }
 }
 
@@ -371,17 +373,26 @@ static const Executed *find_undefined_use(Walk *walk, const Node *node, Side sid
     return NULL;
 }
 
-/* Marks the steps of one program that a quotient or an external load may be in flight at. */
-static void mark_in_flight(Walk *walk, Side side)
+static void mark_behind(Walk *walk, const Executed *first, const Executed *stand_in)
 {
+    const Executed *firsts[SIDES] = {NULL, NULL};
+    firsts[walk->side] = first;
+    if (check_unit(first) == UNIT_DIV || check_unit(first) == UNIT_LOAD)
+        walk_from(walk, walk->side, firsts, stand_in);
+}
+
+/* Calls `watching` for each step of one program, and for what stands in at each entry. */
+static void watch_all(Walk *walk, Side side, Watching *watching)
+{
+    walk->side = side;
     VEC_EACH(Node *, node, walk->proof->nodes) {
+        if (!is_walked(*node))
+            continue;
         walk->start = *node;
-        VEC_EACH(Executed, step, (*node)->runs[side].trace) {
-            const Executed *first[SIDES] = {NULL, NULL};
-            first[side] = step;
-            if (is_walked(*node) && (check_unit(step) == UNIT_DIV || check_unit(step) == UNIT_LOAD))
-                walk_from(walk, side, first, false);
-        }
+        if ((*node)->is_entry && walk->proof->last == NEW)
+            watch_entry(walk, *node, watching);
+        VEC_EACH(Executed, step, (*node)->runs[side].trace)
+            watching(walk, step, NULL);
     }
 }
 
@@ -390,20 +401,14 @@ void check_hazards(Survey *survey)
     Proof *proof = survey->proof;
     Walk walk = {survey, proof, .visits = ARENA_NEW(proof->round, Visits, proof->nodes.count)};
     for (Side side = OLD; side <= proof->last; side++)
-        mark_in_flight(&walk, side);
+        watch_all(&walk, side, mark_behind); /* where a quotient or a load may be in flight */
     if (proof->last == OLD)
         return;
     for (uint32_t block = 0; block < proof->code[OLD].program->blocks.count; block++)
         watch_interrupt_registers(proof, block);
+    watch_all(&walk, NEW, watch);
     VEC_EACH(Node *, node, proof->nodes) {
-        if (!is_walked(*node))
-            continue;
-        walk.start = *node;
-        if ((*node)->is_entry)
-            watch_entry(&walk, *node);
-        VEC_EACH(Executed, step, (*node)->runs[NEW].trace)
-            watch(&walk, step, NULL);
-        const Executed *use = find_undefined_use(&walk, *node, NEW);
+        const Executed *use = is_walked(*node) ? find_undefined_use(&walk, *node, NEW) : NULL;
         if (use && !find_undefined_use(&walk, *node, OLD))
             check_refuse(proof, proof->code[NEW].about[use->item].near,
                          "it may create the hazard flags-undefined");

@@ -65,9 +65,10 @@ static Slots before_step(Proof *proof, Liveness kind, const Executed *step, Slot
     if (kind == LIVE_NEEDED && stops)
         add(&live, everything);
     if (kind == LIVE_USED && check_unit(step) == UNIT_STORE &&
-        (stops || (step->reach & REACH_FLAGS &&
-                   run->events.at[step->event].yield.ones & chip_maps[proof->space.chip].enables &&
-                   !check_resumes(proof))))
+        ((stops && step->reach == REACH_CTRL) ||
+         (step->reach & REACH_FLAGS &&
+          run->events.at[step->event].yield.ones & chip_maps[proof->space.chip].enables &&
+          !check_resumes(proof, false))))
         live.rest |= LIVE_OTHER_EXIT;
     return live;
 }
@@ -84,7 +85,7 @@ static Slots run_backwards(Proof *proof, Node *node, Liveness kind, const Slots 
     if (node->leaves && kind == LIVE_NEEDED)
         live = everything;
     if (node->leaves && kind == LIVE_USED)
-        live.rest |= check_resumes(proof) ? LIVE_RESUME : LIVE_OTHER_EXIT;
+        live.rest |= check_resumes(proof, true) ? LIVE_RESUME : LIVE_OTHER_EXIT;
     for (uint32_t n = run->trace.count; n-- > 0;) {
         if (visit)
             visit(survey, &run->trace.at[n], live);

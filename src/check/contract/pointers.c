@@ -1,5 +1,6 @@
 /* Follows pointers into control space and into the blocks, through memory and from one entry to
  * another. It has no regard for the order of execution, as in Andersen's analysis. */
+#include "base/bits.h"
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 
@@ -213,24 +214,36 @@ static bool is_code(const Survey *survey, const Pointee *pointee)
            !is_return_point(&survey->proof->code[OLD], pointee);
 }
 
-/* Any other that is handed on in a register is taken for a place to jump to. */
-static bool is_code_to_patch(const Survey *survey, const Pointee *pointee)
+static bool is_kept(const Survey *survey, const Pointee *pointee, Keeping keeping)
 {
     const Code *code = &survey->proof->code[OLD];
-    return is_code(survey, pointee) && !is_jumped_through(survey, pointee) &&
-           code->items[check_instruction_at(code, pointee)].insn.op == RISC_MOVEI &&
-           check_is_fallen_into(code, check_instruction_at(code, pointee));
+    if (!is_code(survey, pointee) || (keeping != KEEP_LABELS && is_jumped_through(survey, pointee)))
+        return false;
+    uint32_t item = check_instruction_at(code, pointee);
+    return keeping != KEEP_PATCHES ||
+           (code->items[item].insn.op == RISC_MOVEI && check_is_fallen_into(code, item));
 }
 
-void check_gather(Survey *survey, Bounds *summary, const Bounds *value, bool only_to_patch)
+/* A pointer that keeps stepping on is taken to reach all that lies in that direction. */
+static uint16_t widen_reach(unsigned before, unsigned more)
+{
+    enum { FEW = 3 };
+    unsigned named = before & REACH_NAMED, fresh = more & REACH_NAMED & ~named;
+    unsigned below = (named & -named) - 1;
+    if (bits_count(named) >= FEW)
+        more |= (fresh & below ? below : 0) | (fresh > named ? REACH_NAMED & ~below : 0);
+    return (uint16_t)(before | more);
+}
+
+void check_gather(Survey *survey, Bounds *summary, const Bounds *value, Keeping keeping)
 {
     if (value->control & REACH_NAMED && !(value->control & REACH_RELAYED))
-        summary->control |= value->control | REACH_INHERITED;
+        summary->control = widen_reach(summary->control, value->control | REACH_INHERITED);
     if (!check_once(survey, value->points, summary))
         return;
     PointsTo *kept = bounds_new_set(&survey->proof->space, value->points->count);
     POINTEE_EACH(pointee, value->points)
-    if (only_to_patch ? is_code_to_patch(survey, pointee) : is_code(survey, pointee))
+    if (is_kept(survey, pointee, keeping))
         kept->at[kept->count++] = *pointee;
     add_lasting(survey, summary, kept);
 }
@@ -258,11 +271,17 @@ void check_learn_store(Survey *survey, const Event *store)
     if (store->reach & REACH_FLAGS) {
         /* A handler puts back the enables that it found. */
         bool doubtful =
-            store->reach != REACH_FLAGS || proof->node->in_handler || check_resumes(proof);
+            store->reach != REACH_FLAGS || proof->node->in_handler || check_resumes(proof, false);
         uint32_t enables =
             (doubtful ? store->yield.ones : store->yield.enables) & chip_maps[chip].enables;
         survey->stale |= enables & ~proof->facts[chip].enables && proof->facts[chip].interrupts;
         proof->facts[chip].enables |= enables;
+        unsigned banks = (store->yield.zeros & FLAGS_REGPAGE ? BANK_0 : 0) |
+                         (store->yield.ones & FLAGS_REGPAGE ? BANK_1 : 0);
+        if (!doubtful && ~store->yield.zeros & chip_maps[chip].enables) {
+            survey->stale |= banks & ~survey->chips[chip].banks && proof->facts[chip].interrupts;
+            survey->chips[chip].banks |= (uint8_t)banks;
+        }
     }
     if (bounds_is_exact(&store->where) && data.is_address &&
         (store->where.low == BLITTER_A1_BASE || store->where.low == BLITTER_A2_BASE))

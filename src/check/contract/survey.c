@@ -13,8 +13,8 @@ void check_start_survey(Survey *survey)
         *gathered = (Gathered){0};
         *facts = (Facts){.interrupts = facts->interrupts};
         for (int n = 0; n < REGISTER_COUNT; n++)
-            gathered->left[n] = gathered->anywhere[n] = facts->inherited[false][n] =
-                facts->inherited[true][n] = bounds_unknown;
+            gathered->left[n] = gathered->anywhere[n] = gathered->given[n] =
+                facts->inherited[false][n] = facts->inherited[true][n] = bounds_unknown;
         VEC_EACH(Hint, hint, code->program->hints)
             gathered->unseen |= hint->kind == HINT_INTERRUPTS;
     }
@@ -39,7 +39,7 @@ static void leave_registers(Survey *survey, const Term *old, const Term *now, Re
         check_use(survey, old[n], now[n], ADDRESS_ESCAPES, 0);
         if (proof->last == OLD)
             check_gather(survey, &survey->chips[proof->space.chip].left[n],
-                         (Bounds[]){check_bounds(proof, old[n])}, true);
+                         (Bounds[]){check_bounds(proof, old[n])}, KEEP_PATCHES);
     }
 }
 
@@ -53,7 +53,8 @@ static void stop(Survey *survey, const Event *old, const Term *now)
         if (read >> n & 1)
             check_use(survey, old->state[n], now[n], ADDRESS_ESCAPES, 0);
         for (int name = n % 32; proof->last == OLD && name < REGISTER_COUNT; name += 32)
-            check_gather(survey, &survey->chips[proof->space.chip].left[name], &value, false);
+            check_gather(survey, &survey->chips[proof->space.chip].left[name], &value,
+                         KEEP_POINTERS);
     }
 }
 
@@ -103,7 +104,8 @@ static void learn_ending(Survey *survey, const Run *old, const Run *now)
         return;
     for (int n = 0; n < END_TARGETS && old->end.targets[n] != NO_TERM; n++)
         check_use(survey, old->end.targets[n], now->end.targets[n], ADDRESS_ENTERED, 0);
-    if (check_resumes(proof)) { /* the main code can use only what it is given in a channel */
+    if (check_resumes(proof,
+                      false)) { /* the main code can use only what it is given in a channel */
         for (RegSet left = proof->facts[proof->space.chip].channels; left; left &= left - 1)
             check_use(survey, old->slots[bits_lowest(left)], now->slots[bits_lowest(left)],
                       ADDRESS_ESCAPES, 0);
@@ -130,13 +132,18 @@ static void learn_event(Survey *survey, const Event *event, const Event *partner
         check_learn_store(survey, event);
 }
 
-/* A handler may find this value in a register. */
+/* A handler may find this value in a register. Once interrupts are on, code that the source only
+ * ever runs in bank 1 is taken to hand it the address of code by moveta alone. */
 static void expose(Survey *survey, const Executed *step, RegSet name, Term term)
 {
+    Gathered *gathered = &survey->chips[survey->proof->space.chip];
     Bounds value = check_bounds(survey->proof, term);
+    bool usual = step->armed && step->banks & BANK_1 && gathered->banks == BANK_1;
     for (RegSet names = check_in_banks(step->banks, name); names; names &= names - 1)
-        check_gather(survey, &survey->chips[survey->proof->space.chip].anywhere[bits_lowest(names)],
-                     &value, false);
+        check_gather(survey, &gathered->anywhere[bits_lowest(names)], &value, KEEP_PATCHES);
+    for (RegSet names = check_in_banks(usual ? BANK_1 : step->banks, name); names;
+         names &= names - 1)
+        check_gather(survey, &gathered->given[bits_lowest(names)], &value, KEEP_LABELS);
 }
 
 void check_learn_paths(Survey *survey, Node *node)
@@ -204,21 +211,34 @@ void check_learn(Survey *survey, Node *node)
 }
 
 /* Only what an entry reads can matter to it. */
-static void inherit(Survey *survey, const Node *entry, RegSet read)
+static bool inherit(Survey *survey, const Node *entry)
 {
     const Gathered *gathered = &survey->chips[entry->chip];
+    const Surveyed *known = &survey->items[entry->item];
     Bounds *inherited = survey->proof->facts[entry->chip].inherited[entry->in_handler];
+    bool grown = false;
     survey->proof->space.chip = entry->chip;
     for (int n = 0; n < REGISTER_COUNT; n++) {
-        if (!(read >> n & 1) || (entry->in_handler && n == STACK_REGISTER))
+        if (!(known->reads[entry->in_handler] >> n & 1) ||
+            (entry->in_handler && n == STACK_REGISTER))
             continue;
         Bounds before = inherited[n];
-        if (!entry->in_handler || !survey->items[entry->item].vector)
-            check_gather(survey, &inherited[n], &gathered->left[n], false);
+        if (!entry->in_handler || !known->vector)
+            check_gather(survey, &inherited[n], &gathered->left[n], KEEP_LABELS);
         if (entry->in_handler)
-            check_gather(survey, &inherited[n], &gathered->anywhere[n], true);
-        survey->stale |= !bounds_cover(&before, &inherited[n]);
+            check_gather(survey, &inherited[n], &gathered->anywhere[n], KEEP_PATCHES);
+        grown |= !bounds_cover(&before, &inherited[n]);
     }
+    return grown;
+}
+
+bool check_inherit(Survey *survey)
+{
+    bool grown = false;
+    VEC_EACH(Node *, node, survey->proof->nodes)
+        grown |= (*node)->is_entry && inherit(survey, *node);
+    survey->stale |= grown;
+    return grown;
 }
 
 void check_conclude(Survey *survey)
@@ -236,7 +256,7 @@ void check_conclude(Survey *survey)
             continue;
         reads->registers |= used[n].registers | check_other_bank(used[n].registers);
         reads->rest |= used[n].rest;
-        inherit(survey, node, used[n].registers);
+        survey->items[node->item].reads[node->in_handler] |= used[n].registers;
     }
     for (uint32_t n = 0; n < nodes; n++) {
         check_focus(proof, proof->nodes.at[n]);
@@ -244,6 +264,7 @@ void check_conclude(Survey *survey)
             if (proof->node->reached && event->may_stop)
                 stop(survey, event, event->state);
     }
+    check_inherit(survey);
     if (proof->nodes.count == nodes && !survey->stale)
         check_enter_unreached(survey);
 }

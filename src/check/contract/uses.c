@@ -98,7 +98,9 @@ void check_use(Survey *survey, Term old, Term now, AddressUseKind kind, uint32_t
     const PointsTo *points = check_once(survey, bounds.points, &purposes[kind]);
     POINTEE_EACH(pointee, points)
     {
-        if (is_within_datum(&proof->code[OLD], pointee) && kind != ADDRESS_WRITTEN)
+        /* An odd number is no pointer just because a load may have come from a table of labels. */
+        bool odd = !width && pointee->stored && pointee->low == pointee->high && pointee->low % 2;
+        if (odd || (is_within_datum(&proof->code[OLD], pointee) && kind != ADDRESS_WRITTEN))
             continue;
         bool stepped = check_instruction_at(&proof->code[OLD], pointee) == NO_INDEX ||
                        (pointee->low && kind == ADDRESS_ESCAPES &&

@@ -332,6 +332,8 @@ void check_access(Proof *proof, Run *run)
     locate(proof, run->side, event, address_of(&proof->terms, run->slots, step->insn),
            risc_info(step->insn)->width);
     event->reach = event->where.control & REACH_ALL;
+    if (proof->space.chip == CHIP_GPU && event->reach & REACH_MACHI) /* it has none */
+        event->reach = (event->reach ^ REACH_MACHI) | REACH_REST;
     if (event->reach && !bounds_is_exact(&event->where))
         event->reach |= REACH_REST;
     step->reach = event->reach;

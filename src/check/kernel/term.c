@@ -62,12 +62,14 @@ static void resize_table(Terms *terms, uint32_t size)
         *bucket_of(terms, term_node(terms, term)) = term;
 }
 
-void term_init(Terms *terms, Arena *arena, uint32_t twin_distance)
+void term_init(Terms *terms, Arena *arena, uint32_t variables, uint32_t twin_distance)
 {
     *terms = (Terms){.arena = arena, .twin_distance = twin_distance};
     VEC_PUSH(arena, terms->nodes, (TermNode){.kind = TERM_OPAQUE});
     resize_table(terms, 2048);
     terms->zero = term_leaf(terms, TERM_CONSTANT, 0);
+    for (uint32_t n = 0; n < variables; n++)
+        term_leaf(terms, TERM_VARIABLE, n);
 }
 
 static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)

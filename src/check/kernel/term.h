@@ -77,7 +77,7 @@ typedef struct Terms {
     Linear sum;    /* kept here, since walks recurse deeply */
 } Terms;
 
-void term_init(Terms *terms, Arena *arena, uint32_t twin_distance);
+void term_init(Terms *terms, Arena *arena, uint32_t variables, uint32_t twin_distance);
 
 /* Valid until the next term is made. */
 static inline const TermNode *term_node(const Terms *terms, Term term)
@@ -88,6 +88,12 @@ static inline const TermNode *term_node(const Terms *terms, Term term)
 static inline TermKind term_kind(const Terms *terms, Term term)
 {
     return (TermKind)term_node(terms, term)->kind;
+}
+
+/* The variables are made first, in their order. */
+static inline Term term_variable(const Terms *terms, uint32_t number)
+{
+    return terms->zero + 1 + number;
 }
 
 /* Any kind but TERM_SUM. Operands that the kind does not have are NO_TERM. */

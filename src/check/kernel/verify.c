@@ -71,7 +71,7 @@ void check_add_entry(Proof *proof, const uint32_t position[SIDES], bool in_handl
         return;
     node->is_entry = true;
     for (uint32_t slot = 0; slot < SLOT_COUNT; slot++) {
-        node->start[slot] = term_leaf(&proof->terms, TERM_VARIABLE, slot);
+        node->start[slot] = term_variable(&proof->terms, slot);
         node->bounds[slot] = slot < REGISTER_COUNT
                                  ? &proof->facts[node->chip].inherited[in_handler][slot]
                              : slot <= SLOT_ARMED ? &truth

@@ -182,7 +182,7 @@ static bool link(Search *search, Edge *edge)
         search_requeue(search, edge->to);
     if (changed && search->proof->last == NEW) {
         search_count_edge(search, edge);
-        search_sample_edge(search, edge);
+        search_sample_edge(search, edge, false);
     }
     return changed;
 }

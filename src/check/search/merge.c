@@ -276,8 +276,8 @@ static Term start_of(const Merge *merge, uint32_t index)
 {
     const Shape *shape = &merge->notes->shapes[index];
     if (shape->base == NO_TERM)
-        return term_leaf(merge->terms, TERM_VARIABLE, index);
-    Term count = term_leaf(merge->terms, TERM_VARIABLE, (uint32_t)FIRST_COUNTER + shape->counter);
+        return term_variable(merge->terms, index);
+    Term count = term_variable(merge->terms, (uint32_t)FIRST_COUNTER + shape->counter);
     return term_add(merge->terms, shape->base, (uint32_t)shape->step, count);
 }
 
@@ -350,7 +350,7 @@ static void set_counters(Merge *merge)
         merge->notes->shapes[index] = group->shape;
         merge->notes->limits[group->counter] = group->limit;
         merge->node->bounds[index] = group->covering;
-        starts[group->counter] = term_leaf(merge->terms, TERM_VARIABLE, index);
+        starts[group->counter] = term_variable(merge->terms, index);
     }
     for (uint32_t n = 0; n < MAX_COUNTERS; n++)
         set_start(merge, FIRST_COUNTER + n, starts[n]);

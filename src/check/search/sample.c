@@ -5,6 +5,8 @@
 #include "check/search/search.h"
 #include "isa/alu.h"
 
+enum { ALL_PATHS = (1 << PATHS) - 1 };
+
 static uint32_t scramble(uint32_t a, uint32_t b)
 {
     uint32_t bits = (a * 0x9E3779B1U ^ b) * 0x85EBCA6BU;
@@ -51,80 +53,113 @@ static uint32_t of_operation(const TermNode *at, uint32_t a, uint32_t b, uint32_
         return at->kind == TERM_RESULT ? result.value : (result.flags & FLAG_C) != 0;
     }
     default:
-        if (at->kind == TERM_OPAQUE && at->number == OPAQUE_QUOTIENT)
+        /* A true quotient of random numbers is mostly 0. Only a shift has to agree with it. */
+        if (at->kind == TERM_OPAQUE && at->number == OPAQUE_QUOTIENT && b && !(b & (b - 1)))
             return alu_divide(a, b, c & 1, &remainder);
         return scramble(scramble(scramble(at->number, a), b), c) >>
                (at->kind == TERM_PAGE ? 31 : 0);
     }
 }
 
+static Sample sample_of(Search *search, const Node *node, Term term);
+
 /* Memory is a function of the address, within what is known of its values. */
-static uint32_t of_event(Search *search, const Node *node, const Event *event)
+static Sample of_event(Search *search, const Node *node, const Event *event)
 {
-    if (event->kind != EVENT_LOAD)
-        return scramble(search_notes(search, node)->seed, event->serial);
-    uint32_t value = scramble(search_sample(search, node, event->address), 2);
-    return bounds_is_limited(&event->yield) ? value & (uint32_t)event->yield.high : value;
+    Sample sample = sample_of(search, node, event->kind == EVENT_LOAD ? event->address : NO_TERM);
+    uint32_t salt =
+        event->kind == EVENT_LOAD ? 2 : search_notes(search, node)->seed + event->serial;
+    uint32_t mask = event->kind == EVENT_LOAD && bounds_is_limited(&event->yield)
+                        ? (uint32_t)event->yield.high
+                        : UINT32_MAX;
+    for (uint32_t path = 0; path < PATHS; path++)
+        sample.on[path] = scramble(scramble(sample.on[path], path), salt) & mask;
+    return sample;
 }
 
-static uint32_t evaluate(Search *search, const Node *node, Term term)
+/* As the source has it, where that is known. */
+static uint32_t of_address(const Proof *proof, uint32_t base)
 {
-    const Proof *proof = search->proof;
-    TermNode at = *term_node(&proof->terms, term);
-    if (at.kind == TERM_CONSTANT)
-        return at.number;
+    const Code *code = &proof->code[base % BASES];
+    uint32_t item = base / BASES, source = code->about[item].source;
+    bool follows = source != NO_INDEX && check_is_named(code, item);
+    return follows ? proof->code[OLD].items[source].address : code->items[item].address;
+}
+
+static Sample evaluate(Search *search, const Node *node, Term term)
+{
+    TermNode at = *term_node(&search->proof->terms, term);
     if (at.kind == TERM_VARIABLE)
         return search_notes(search, node)->sample[at.number];
     if (at.kind == TERM_LOCAL)
         return of_event(search, node, &node->runs[at.number % SIDES].events.at[at.number / SIDES]);
-    if (at.kind == TERM_ADDRESS) { /* as the source has it, where that is known */
-        const Code *code = &proof->code[at.number % BASES];
-        uint32_t item = at.number / BASES, source = code->about[item].source;
-        bool follows = source != NO_INDEX && check_is_named(code, item);
-        return follows ? proof->code[OLD].items[source].address : code->items[item].address;
-    }
-    uint32_t operands[TERM_OPERANDS];
+    Sample sample, operands[TERM_OPERANDS];
     for (int n = 0; n < TERM_OPERANDS; n++)
-        operands[n] = search_sample(search, node, at.operand[n]);
-    return of_operation(&at, operands[0], operands[1], operands[2]);
+        operands[n] = sample_of(search, node, at.operand[n]);
+    for (int path = 0; path < PATHS; path++)
+        sample.on[path] = at.kind == TERM_CONSTANT ? at.number
+                          : at.kind == TERM_ADDRESS
+                              ? of_address(search->proof, at.number)
+                              : of_operation(&at, operands[0].on[path], operands[1].on[path],
+                                             operands[2].on[path]);
+    return sample;
+}
+
+static Sample sample_of(Search *search, const Node *node, Term term)
+{
+    if (term == NO_TERM)
+        return (Sample){0};
+    VEC_RESERVE(search->proof->round, search->sampled, term + 1);
+    /* What an event yields depends on how its segment last ran. */
+    uint32_t stamp = scramble(search_notes(search, node)->seed, search->proof->stamp) | 1;
+    if (search->sampled.at[term].seed != stamp) {
+        Sample sample = evaluate(search, node, term);
+        search->sampled.at[term] = (Sampled){stamp, sample};
+    }
+    return search->sampled.at[term].sample;
 }
 
 uint32_t search_sample(Search *search, const Node *node, Term term)
 {
-    uint32_t seed = search_notes(search, node)->seed;
-    if (term == NO_TERM)
-        return 0;
-    VEC_RESERVE(search->proof->round, search->sampled, term + 1);
-    /* What an event yields depends on how its segment last ran. */
-    uint32_t stamp = scramble(seed, search->proof->stamp) | 1;
-    if (search->sampled.at[term].seed != stamp) {
-        uint32_t value = evaluate(search, node, term);
-        search->sampled.at[term] = (Sampled){stamp, value};
-    }
-    return search->sampled.at[term].value;
+    Sample sample = sample_of(search, node, term);
+    uint32_t digest = 0;
+    for (int path = 0; path < PATHS; path++)
+        digest = scramble(digest, sample.on[path]);
+    return digest;
 }
 
-static void set_sample(Search *search, const Node *node, const uint32_t values[VARIABLE_COUNT])
+/* Bit n of `paths`: the nth takes these values. */
+static void set_sample(Search *search, const Node *node, const Sample values[VARIABLE_COUNT],
+                       uint32_t paths)
 {
     Notes *notes = search_notes(search, node);
     if (!notes->sample)
-        notes->sample = ARENA_NEW(search->proof->round, uint32_t, VARIABLE_COUNT);
-    memcpy(notes->sample, values, VARIABLE_COUNT * sizeof *values);
+        notes->sample = ARENA_NEW(search->proof->round, Sample, VARIABLE_COUNT);
+    for (int path = 0; path < PATHS; path++)
+        for (uint32_t n = 0; paths >> path & 1 && n < VARIABLE_COUNT; n++)
+            notes->sample[n].on[path] = values[n].on[path];
     notes->seed = scramble(notes->seed, node->position[OLD]) + ++search->seeds;
 }
 
 void search_sample_entry(Search *search, const Node *node)
 {
-    uint32_t values[VARIABLE_COUNT] = {0};
+    Sample values[VARIABLE_COUNT] = {0};
     for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
-        values[slot] = scramble(slot, 1) >> (slot >= SLOT_Z && slot <= SLOT_ARMED ? 31 : 0);
-    set_sample(search, node, values);
+        for (uint32_t path = 0; path < PATHS; path++)
+            values[slot].on[path] =
+                scramble(slot, 1 + path) >> (slot >= SLOT_Z && slot <= SLOT_ARMED ? 31 : 0);
+    set_sample(search, node, values, ALL_PATHS);
 }
 
-void search_sample_edge(Search *search, const Edge *edge)
+void search_sample_edge(Search *search, const Edge *edge, bool final)
 {
-    uint32_t values[VARIABLE_COUNT];
+    Notes *notes = search_notes(search, edge->to);
+    Sample values[VARIABLE_COUNT];
     for (uint32_t n = 0; n < VARIABLE_COUNT; n++)
-        values[n] = search_sample(search, edge->from, edge->values[n]);
-    set_sample(search, edge->to, values);
+        values[n] = sample_of(search, edge->from, edge->values[n]);
+    /* A path that clears or copies a register makes too much look equal, so they part at joins. */
+    uint32_t some = 1 + scramble(notes->seed, edge->from->index) % (ALL_PATHS - 1);
+    set_sample(search, edge->to, values,
+               notes->final && edge->to->inlets.count > 1 ? some : ALL_PATHS);
+    notes->final = final;
 }

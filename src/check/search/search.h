@@ -23,6 +23,13 @@ typedef struct Usage {
     uint32_t age;   /* in segments */
 } Usage;
 
+/* A value on each of a few random paths. */
+enum { PATHS = 4 };
+
+typedef struct Sample {
+    uint32_t on[PATHS];
+} Sample;
+
 /* What the search keeps beside a node. */
 typedef struct Notes {
     Node *parent;        /* the node that first led here; NULL for an entry */
@@ -36,7 +43,8 @@ typedef struct Notes {
     int64_t limits[MAX_COUNTERS]; /* the count at which some test turns, or 0 */
     Usage *carried, *leaving;
     uint32_t seed; /* of the sample; 0 until there is one */
-    uint32_t *sample;
+    Sample *sample;
+    bool final; /* that was taken after the variables had come to rest */
 } Notes;
 
 /* What it keeps beside a source item. */
@@ -47,7 +55,8 @@ typedef struct ItemNotes {
 } ItemNotes;
 
 typedef struct Sampled {
-    uint32_t seed, value;
+    uint32_t seed;
+    Sample sample;
 } Sampled;
 
 typedef struct Search {
@@ -101,10 +110,12 @@ void search_count_edge(Search *search, Edge *edge);
 
 /* sample.c */
 
+/* A digest of what a term is on all the paths. */
 uint32_t search_sample(Search *search, const Node *node, Term term);
 void search_sample_entry(Search *search, const Node *node);
-/* Takes the sample along an edge that has its counts, whatever its condition says. */
-void search_sample_edge(Search *search, const Edge *edge);
+/* Takes the sample along an edge that has its counts, whatever its condition says. Once the nodes
+ * are `final`, only some of the paths go along each edge into a join. */
+void search_sample_edge(Search *search, const Edge *edge, bool final);
 
 /* tactics.c */
 

@@ -31,7 +31,7 @@ static void sweep(Search *search)
         VEC_EACH(Node *, node, search->proof->nodes)
             VEC_EACH(Edge, edge, (*node)->edges)
                 if ((*node)->reached && edge->to && !(*node)->failure.reason)
-                    search_sample_edge(search, edge);
+                    search_sample_edge(search, edge, true);
 }
 
 static bool seem_equal(const Choice *choice, Term a, Term b)
@@ -52,11 +52,20 @@ static bool operands_seem_equal(const Choice *choice, Term a, Term b, bool cross
 }
 
 /* What two atoms must share to be taken for equal, from the most telling down. */
-typedef enum { MATCH_TWIN, MATCH_OPERANDS, MATCH_SAMPLE, MATCH_HEAD, MATCHES } Match;
+typedef enum {
+    MATCH_EQUAL_TWIN,
+    MATCH_TWIN,
+    MATCH_OPERANDS,
+    MATCH_SAMPLE,
+    MATCH_HEAD,
+    MATCHES
+} Match;
 
 static bool matches(const Choice *choice, Term a, Term b, Match match)
 {
     switch (match) {
+    case MATCH_EQUAL_TWIN:
+        return matches(choice, a, b, MATCH_TWIN) && seem_equal(choice, a, b);
     case MATCH_TWIN:
         return likeness(choice->terms, a) == likeness(choice->terms, b);
     case MATCH_OPERANDS:
@@ -164,8 +173,9 @@ static void choose_for_pair(const Choice *choice, bool locals)
         return;
     }
     bool straight = twins || operands_seem_equal(choice, a, b, false);
-    choice->move->cross = (!straight || (!twins && looks_crossed(choice->terms, a, b))) &&
-                          operands_seem_equal(choice, a, b, true);
+    choice->move->cross =
+        (!straight || (!twins && head.kind != TERM_ZERO && looks_crossed(choice->terms, a, b))) &&
+        operands_seem_equal(choice, a, b, true);
     if (straight || choice->move->cross ||
         (!try_simplify(choice) && (locals || !seem_equal(choice, a, b))))
         choice->move->rule = RULE_CONGRUENCE;
@@ -178,10 +188,18 @@ static void choose_for_sum(const Choice *choice, bool locals)
     take_pairs(choice, &rest, MATCH_TWIN, false);
     if (rest.count || rest.constant) {
         choice->move->pair_count = 0;
-        if (effort == EFFORT_TWINS || try_solve(choice) || effort == EFFORT_EXACT ||
-            try_simplify(choice))
-            return;
         rest = *choice->sum;
+        /* What is equal in both programs would only clutter an invariant. */
+        if (effort != EFFORT_TWINS)
+            take_pairs(choice, &rest, MATCH_EQUAL_TWIN, false);
+        if (rest.count < 2) { /* the samples may miss that this is not always zero */
+            choice->move->pair_count = 0;
+            rest = *choice->sum;
+        }
+        choice->move->rule = choice->move->pair_count ? RULE_SPLIT : RULE_DEFER;
+        if (effort == EFFORT_TWINS || choice->move->pair_count || try_solve(choice) ||
+            effort == EFFORT_EXACT || try_simplify(choice))
+            return;
         bool sampled = seem_equal(choice, term_close(choice->terms, &rest), choice->terms->zero);
         for (Match match = sampled ? MATCH_OPERANDS : MATCH_TWIN;
              match < (sampled ? MATCH_HEAD : MATCHES) && (locals || !choice->move->pair_count);
