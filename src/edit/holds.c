@@ -5,6 +5,7 @@
  * two ends is held. So is whatever issues while an access to FLAGS or CTRL takes effect. */
 #include <string.h>
 
+#include "base/bits.h"
 #include "edit/journal.h"
 #include "ir/dataflow.h"
 
@@ -50,7 +51,7 @@ static void visit(Dataflow *dataflow, uint32_t index)
             CLASS_DIVCTRL_STORE | CLASS_MTXC_STORE | CLASS_MTXA_STORE | CLASS_MOD_STORE;
     }
     memset(flights.ages, 0, sizeof flights.ages); /* an edit may bring them as near as that */
-    flights.slow = 0;                             /* no timing that can be seen holds those off */
+    flights.own = flights.slow = 0;               /* no timing that can be seen holds those off */
     flights.meeting_left = flights.close_left = flights.store_age = flights.store_left = 0;
     pending_join(outside, &flights, true);
 }
@@ -85,27 +86,28 @@ void holds_walk(Editor *editor)
     arena_free(&scratch);
 }
 
-/* Finds the registers whose loads in flight the source overwrites, or hands to unseen code. */
-static void visit_doomed(Dataflow *dataflow, uint32_t index)
+/* Finds how soon the source overwrites a load in flight, or hands it to unseen code. */
+static void visit_needs(Dataflow *dataflow, uint32_t index)
 {
     const Editor *editor = dataflow->problem;
     const BasicBlock *block = editor_block(editor, index);
-    uint32_t *known = editor->walk.doomed,
-             doomed = graph_exits(editor->graph, block) ? UINT32_MAX : 0;
-    VEC_EACH(const Edge, edge, block->out)
-        doomed |= known[editor_block(editor, edge->to)->label];
-    doomed &= editor_state(editor, index)->pending_out.far;
+    LoadAges *known = &editor->walk.needs[block->label], needs = {{0}};
+    const Pending *pending = &editor_state(editor, index)->pending_out;
+    for (uint32_t left = pending->far; left; left &= left - 1)
+        needs.of[bits_lowest(left)] =
+            pending_age_needed(&editor->walk, pending, block, bits_lowest(left), false);
     for (uint32_t i = block->insns.count; i-- > 0;) {
         const Insn *insn = &block->insns.at[i];
         const Tolerance *tolerance = editor->walk.tolerances[2 * (size_t)insn->word];
-        doomed &= ~(uint32_t)insn->writes;
-        doomed |= tolerance && tolerance->instructions[HAZARD_WAW_PENDING]
-                      ? (uint32_t)tolerance->registers
-                      : 0;
+        for (unsigned reg = 0; reg < 32; reg++)
+            needs.of[reg] = tolerance && tolerance->loads[reg] ? BUS_WINDOW
+                            : needs.of[reg] && !(insn->writes >> reg & 1)
+                                ? (uint8_t)(needs.of[reg] - 1)
+                                : 0;
     }
-    if (doomed != known[block->label])
+    if (memcmp(&needs, known, sizeof needs) != 0)
         dataflow_request_dependents(dataflow, index);
-    known[block->label] = doomed;
+    *known = needs;
 }
 
 /* So many instructions are still to be held, on the way from or to a word. */
@@ -260,15 +262,15 @@ void holds_find(Editor *editor)
     Arena scratch = arena_scratch(editor->arena);
     editor->walk = (HazardWalk){
         graph, ARENA_NEW(editor->arena, Tolerance *, 2 * graph->words.count),
-        ARENA_NEW(editor->arena, uint32_t, graph->words.count), graph->words.count, editor->arena};
+        ARENA_NEW(editor->arena, LoadAges, graph->words.count), graph->words.count, editor->arena};
     holds_walk(editor);
-    Dataflow doom = {.arena = &scratch,
-                     .visit = visit_doomed,
-                     .problem = editor,
-                     .graph = graph,
-                     .backward = true};
-    dataflow_request_all(&doom);
-    dataflow_solve(&doom);
+    Dataflow needs = {.arena = &scratch,
+                      .visit = visit_needs,
+                      .problem = editor,
+                      .graph = graph,
+                      .backward = true};
+    dataflow_request_all(&needs);
+    dataflow_solve(&needs);
     VEC_EACH(const BasicBlock, block, graph->blocks)
         find_broken_groups(editor, block);
     for (int backward = 0; backward < 2; backward++) {

@@ -7,8 +7,7 @@
 #include "base/bits.h"
 
 enum {
-    BUS_WINDOW = 40,   /* instructions or cycles after which an external access counts as over */
-    QUIET_WINDOW = 32, /* the same, for a load on the quiet bus */
+    QUIET_WINDOW = 32,                             /* as BUS_WINDOW, for a load on the quiet bus */
     WORD_TRANSFER = DSP_WORD_CYCLES + DRAM_CYCLES, /* the DSP's fastest */
     LONG_TRANSFER = 2 * WORD_TRANSFER + DSP_BETWEEN_WORDS,
     /* From a DSP store to the latest that can meet it on the quiet bus. */
@@ -239,6 +238,7 @@ static void land(Pending *pending, uint32_t registers)
     pending->far &= ~registers;
     pending->behind &= ~registers;
     pending->slow &= ~registers;
+    pending->own &= ~registers;
     if (pending->last && registers >> (pending->last - 1) & 1)
         pending->behind = pending->last = pending->last_base = 0;
 }
@@ -269,6 +269,11 @@ static void age_dsp_store(Pending *pending, const Insn *insn)
         pending->store_age++;
     if (!pending->meeting_left || (insn->traits & INSN_FAR && insn->traits & INSN_LOAD))
         pending->meeting_left = pending->close_left = pending->store_age = 0;
+}
+
+static uint8_t larger(uint8_t a, uint8_t b)
+{
+    return a > b ? a : b;
 }
 
 static uint8_t later(unsigned age, unsigned more)
@@ -321,6 +326,7 @@ static void start_load(Pending *pending, const Insn *insn, RiscInsn source)
                                                                    : 0;
     pending->behind &= ~reg;
     pending->far |= reg;
+    pending->own |= reg;
     pending->slow |= insn_is_timed_external(insn) ? reg : 0;
     pending->ages[insn->code.dst] = pending->spent[insn->code.dst] = 0;
     pending->last = (uint8_t)(1 + insn->code.dst);
@@ -403,31 +409,51 @@ static void meet_unseen(Meeting *meeting, uint32_t region)
         fall_short(meeting, HAZARD_DSP_EXTERNAL_WRITE, pending->meeting_left, 0);
 }
 
-/* Where paths join, only the youngest load is remembered. So each path is measured before it does,
- * for the loads that may be overwritten further on. */
+uint8_t pending_age_needed(const HazardWalk *walk, const Pending *pending, const BasicBlock *block,
+                           unsigned reg, bool at_joins)
+{
+    uint8_t needed = pending->own >> reg & 1 && graph_exits(walk->graph, block) ? BUS_WINDOW : 0;
+    VEC_EACH(const Edge, edge, block->out) {
+        const BasicBlock *to = graph_block(walk->graph, edge->to);
+        if (at_joins && to->in.count < 2 && !to->entry)
+            continue;
+        while (to->label >= walk->words) /* it was split off */
+            to = graph_block(walk->graph, to->prev);
+        needed = larger(needed, walk->needs[to->label].of[reg]);
+    }
+    return needed;
+}
+
+/* Where paths join, only the youngest load is remembered. So each path is measured before it does.
+ */
 static bool may_leave(const HazardWalk *walk, Pending *pending, const BasicBlock *block)
 {
     const Graph *graph = walk->graph;
     bool exits = graph_exits(graph, block);
-    uint32_t jump = block_jump(block), doomed = exits ? UINT32_MAX : 0;
     if (!exits && !pending->far)
         return true;
-    VEC_EACH(const Edge, edge, block->out) {
-        const BasicBlock *to = graph_block(graph, edge->to);
-        doomed |= to->label < walk->words && (to->in.count > 1 || to->entry)
-                      ? walk->doomed[to->label]
-                      : 0;
-    }
+    uint32_t jump = block_jump(block);
     uint32_t word =
         jump != NO_INDEX ? block->insns.at[jump].word : graph_block(graph, block->next)->label;
     Meeting meeting = {walk, pending, 2 * word + 1, true};
-    meet_loads(&meeting, HAZARD_WAW_PENDING, doomed, false);
+    if (exits && pending->far)
+        fall_short(&meeting, HAZARD_WAW_PENDING, 1, pending->far);
     if (exits && !block->resumes)
         meet_unseen(&meeting, block->region);
-    /* What one path has to spare is of no use to the others. */
-    for (uint32_t left = meeting.safe ? doomed & pending->far : 0; left; left &= left - 1)
-        pending->ages[bits_lowest(left)] =
-            BUS_WINDOW - tolerance_of(&meeting)->loads[bits_lowest(left)];
+    for (uint32_t left = pending->far; left; left &= left - 1) {
+        unsigned reg = bits_lowest(left),
+                 needed = pending_age_needed(walk, pending, block, reg, true);
+        const Tolerance *known = word < walk->words ? walk->tolerances[meeting.key] : NULL;
+        Tolerance *tolerance = needed > pending->ages[reg] || (known && known->loads[reg])
+                                   ? tolerance_of(&meeting)
+                                   : NULL;
+        if (!tolerance || needed < tolerance->loads[reg])
+            continue;
+        bear(&meeting, &tolerance->loads[reg],
+             needed > pending->ages[reg] ? needed - pending->ages[reg] : 0);
+        /* What one path has to spare is of no use to the others. */
+        pending->ages[reg] = (uint8_t)(needed - tolerance->loads[reg]);
+    }
     return meeting.safe;
 }
 
@@ -442,11 +468,6 @@ bool pending_pass(const HazardWalk *walk, Pending *pending, const BasicBlock *bl
 Pending pending_at_entry(void)
 {
     return (Pending){.recent = {CLASS_ACCESS, CLASS_TAKEN_JUMP}, .reached = true};
-}
-
-static uint8_t larger(uint8_t a, uint8_t b)
-{
-    return a > b ? a : b;
 }
 
 static uint8_t younger(uint8_t a, bool has_a, uint8_t b, bool has_b)
@@ -473,6 +494,7 @@ static void join_flights(Pending *into, const Pending *other)
     }
     into->far |= other->far;
     into->slow |= other->slow;
+    into->own |= other->own;
     into->divide_age =
         younger(into->divide_age, into->quotient, other->divide_age, other->quotient);
     into->quotient |= other->quotient;
@@ -503,6 +525,6 @@ void pending_join(Pending *into, const Pending *other, bool taken)
 
 bool pending_equal(const Pending *a, const Pending *b)
 {
-    _Static_assert(sizeof *a == 152, "a Pending is compared as bytes, so it has no padding");
+    _Static_assert(sizeof *a == 160, "a Pending is compared as bytes, so it has no padding");
     return !memcmp((const uint8_t *)a, (const uint8_t *)b, sizeof *a);
 }

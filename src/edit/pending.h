@@ -8,6 +8,9 @@
 
 #include "ir/graph.h"
 
+/* Instructions or cycles after which an external access counts as over. */
+enum { BUS_WINDOW = 40 };
+
 /* What the instructions before a point leave behind them, over all paths. It has no padding. */
 typedef struct Pending {
     RegSet quotient;                     /* of the divide that may be running */
@@ -17,6 +20,7 @@ typedef struct Pending {
     uint32_t far;                /* the registers of loads that may be on the bus */
     uint32_t behind;             /* those of them that land before `last` does, if they are on it */
     uint32_t slow;               /* those that are known to be on it */
+    uint32_t own;                /* those that have not come from unseen code */
     uint8_t ages[32], spent[32]; /* since each of them: instructions, and likely cycles */
     uint8_t last, last_base;     /* 1 more than the latest one's registers, or 0 */
     uint8_t divide_age;          /* instructions since the divide */
@@ -27,7 +31,7 @@ typedef struct Pending {
     uint8_t close_left;   /* the least in which that is too early to */
     uint8_t store_age;    /* the most instructions since */
     uint8_t orphaned; /* a load's register was overwritten unread, and no store has come since */
-    uint8_t reached, unused[2];
+    uint8_t reached, unused[6];
 } Pending;
 
 /* By how much an instruction of the source misses each safe distance. */
@@ -40,12 +44,16 @@ typedef struct Tolerance {
     uint8_t delicate, hazard, distance;
 } Tolerance;
 
+typedef struct LoadAges {
+    uint8_t of[32];
+} LoadAges;
+
 typedef struct HazardWalk {
     const Graph *graph;
     Tolerance **tolerances; /* two for each word: of its instruction, and of leaving by it */
-    uint32_t *doomed; /* at each label: where a load in flight may be overwritten further on */
-    uint32_t words;   /* that have them */
-    Arena *learning;  /* if set, the code is the source, and what it does is tolerated */
+    LoadAges *needs; /* at each label: from which a load is safe from what the source does next */
+    uint32_t words;  /* that have them */
+    Arena *learning; /* if set, the code is the source, and what it does is tolerated */
 } HazardWalk;
 
 /* As at an origin: nothing is in flight, but the caller's slot may have held anything. */
@@ -53,6 +61,10 @@ Pending pending_at_entry(void);
 /* Adds what may hold on another path, which ends in a taken jump or not. */
 void pending_join(Pending *into, const Pending *other, bool taken);
 bool pending_equal(const Pending *a, const Pending *b);
+/* The age that a load into a register needs at a block's end, for what comes behind it; or, with
+ * `at_joins`, only for what comes behind a join. */
+uint8_t pending_age_needed(const HazardWalk *walk, const Pending *pending, const BasicBlock *block,
+                           unsigned reg, bool at_joins);
 
 /* Passes an instruction. Returns false if it is nearer to a hazard than it tolerates. */
 bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn);
