@@ -89,6 +89,23 @@ static void observe_flags_store(Recovery *recovery, Visitor at, const Insn *insn
     processor->switches_banks = true;
 }
 
+/* A handler may find a value in these registers. */
+static void expose(Recovery *recovery, ValueId id, RegSet registers, uint32_t by)
+{
+    Chip chip = recovery_region(recovery, by)->chip;
+    Processor *processor = &recovery->graph->processors[chip];
+    const ValueSet *value = graph_value(recovery->graph, id);
+    if (value->kinds & VALUE_FIRST_HAND && bits_lowest(registers) % 32 != 31)
+        pointers_escape(recovery, value, by);
+    if (!value->places || value->kinds & VALUE_LOADED || value->offset_low != value->offset_high)
+        recovery->surveys[chip].loose |= registers;
+    for (RegSet left = registers & ~STACK_POINTER; left; left &= left - 1) {
+        unsigned n = bits_lowest(left);
+        recovery->handed_on |= pointers_pass_on(recovery, &processor->to_handler[n], id, n % 32,
+                                                processor->handlers.dispatches >> n & 1);
+    }
+}
+
 void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
 {
     Graph *graph = recovery->graph;
@@ -105,33 +122,35 @@ void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
         survey->writes |= regset_seen_from(reads == ~(RegSet)0 ? reads : insn->writes, bank);
     }
     /* A handler may find whatever was ever written to a register that it reads. Code that the
-     * source only ever runs in bank 1 is taken to hand it an address by moveta alone. */
+     * source only ever runs in bank 1 is taken to hand it a pointer by moveta alone. */
     bool usual = values->bank == IN_EITHER_BANK && !values->unselected &&
                  values->modes == RUNS_IN_MAIN && recovery->selected[chip] == 1 << IN_BANK_1;
-    RegSet seen = regset_seen_from(insn->writes, values->bank) & processor->handlers.reads;
-    RegSet meant = usual ? regset_seen_from(insn->writes, IN_BANK_1) : seen;
+    RegSet seen = regset_seen_from(insn->writes, usual ? IN_BANK_1 : values->bank) &
+                  processor->handlers.reads;
+    if (values->modes == RUNS_IN_HANDLER) /* of the others, only what it leaves behind counts */
+        seen &= processor->handlers.dispatches;
     if (!seen)
         return;
     Values after = *values;
     values_step(graph, &after, insn);
-    ValueId id = after.regs[insn->code.dst + (insn->writes >> 32 ? 32 : 0)];
-    const ValueSet *value = graph_value(graph, id);
-    if (value->kinds & VALUE_FIRST_HAND && insn->code.dst != 31)
-        pointers_escape(recovery, value, insn->word);
-    if (!value->places || value->kinds & VALUE_LOADED || value->offset_low != value->offset_high)
-        survey->loose |= meant;
-    for (unsigned n = insn->code.dst; n < 64; n += 32)
-        if (seen >> n & 1 && n != 31)
-            recovery->handed_on |=
-                pointers_pass_on(recovery, &processor->to_handler[n], id, n % 32,
-                                 (meant & processor->handlers.dispatches) >> n & 1);
+    expose(recovery, after.regs[insn->code.dst + (insn->writes >> 32 ? 32 : 0)], seen, insn->word);
+}
+
+/* The register that a block's jump takes its target from, by way of any moves. */
+static RegSet source_of_target(const BasicBlock *block)
+{
+    RegSet reg = block->insns.at[block_jump(block)].reads;
+    for (const Insn *insn = &block->insns.at[block_jump(block)]; insn-- > block->insns.at;)
+        if (insn->writes & reg)
+            reg = insn->code.op == RISC_MOVE ? insn->reads : 0;
+    return reg;
 }
 
 static void leave_handler(Survey *survey, const BasicBlock *block, const Values *values,
                           BlockEnd end)
 {
     RegSet reg = end.target && !(end.target->kinds & VALUE_LOADED) && values->bank == IN_BANK_0
-                     ? block->insns.at[block_jump(block)].reads
+                     ? source_of_target(block)
                      : 0;
     survey->leaves = true;
     survey->dispatches |= reg & ~values->defined;
@@ -157,10 +176,14 @@ void handlers_end_block(Recovery *recovery, Visitor at, BlockEnd end)
     Chip chip = graph_chip(graph, block->region);
     Processor *processor = &graph->processors[chip];
     Survey *survey = &recovery->surveys[chip];
+    bool ends = block->leaves || end.stopped || at.values->modes & RUNS_IN_MAIN;
     recovery->notes[block->label].handled = true;
+    const Handlers *handlers = &processor->handlers;
+    RegSet kept = ends ? handlers->reads & handlers->writes & ~handlers->dispatches : 0;
+    for (unsigned swap = at.values->bank == IN_BANK_1 ? 32 : 0; kept; kept &= kept - 1)
+        expose(recovery, at.values->regs[bits_lowest(kept) ^ swap], kept & -kept, block->label);
     if (!block->resumes) {
-        recovery->notes[block->label].exits |=
-            block->leaves || end.stopped || at.values->modes & RUNS_IN_MAIN;
+        recovery->notes[block->label].exits |= ends;
         if (block->leaves && at.values->modes & RUNS_IN_HANDLER)
             leave_handler(survey, block, at.values, end);
         return;
@@ -230,6 +253,51 @@ static bool conclude_vector(Recovery *recovery, Chip chip, uint32_t vector, Hand
     return changed;
 }
 
+enum { MAY_RETURN = 1, MAY_EXIT = 2 };
+
+typedef struct {
+    const Recovery *recovery;
+    uint8_t *ends; /* for each block, how a handler may end from there on */
+} Endings;
+
+static void visit_ending(Dataflow *dataflow, uint32_t index)
+{
+    const Endings *endings = dataflow->problem;
+    const BasicBlock *block = graph_block(dataflow->graph, index);
+    const Note *note = &endings->recovery->notes[block->label];
+    bool exits = note->handled ? note->exits : block->leaves || !block_is_all_nops(block);
+    unsigned ends = (block->resumes ? MAY_RETURN : 0) | (exits ? MAY_EXIT : 0);
+    VEC_EACH(const Edge, edge, block->out)
+        ends |= endings->ends[edge->to];
+    if (ends != endings->ends[index])
+        dataflow_request_dependents(dataflow, index);
+    endings->ends[index] = (uint8_t)ends;
+}
+
+/* Finds the entries from which a handler can only return. */
+static bool find_continuations(Recovery *recovery, Chip chip)
+{
+    Graph *graph = recovery->graph;
+    Endings endings = {recovery, ARENA_NEW(recovery->arena, uint8_t, graph->blocks.count)};
+    Dataflow dataflow = {.arena = recovery->arena,
+                         .visit = visit_ending,
+                         .problem = &endings,
+                         .graph = graph,
+                         .backward = true};
+    bool found = false;
+    dataflow_request_all(&dataflow);
+    dataflow_solve(&dataflow);
+    for (uint32_t index = 0; index < graph->blocks.count; index++) {
+        const BasicBlock *block = graph_block(graph, index);
+        Word *label = graph_word(graph, block->label);
+        bool origin = label->handler && !graph_vector(graph, block->label);
+        if (label->entry && !origin && !label->handler_only && endings.ends[index] == MAY_RETURN &&
+            graph_chip(graph, block->region) == chip)
+            found = label->handler_only = true;
+    }
+    return found;
+}
+
 static bool conclude(Recovery *recovery, Chip chip)
 {
     const Survey *survey = &recovery->surveys[chip];
@@ -237,8 +305,8 @@ static bool conclude(Recovery *recovery, Chip chip)
     bool changed = false;
     for (uint32_t vector = 0; vector < chip_maps[chip].vectors; vector++)
         changed |= conclude_vector(recovery, chip, vector, &found);
-    if (changed) /* the survey was of other handlers */
-        return true;
+    if (changed || (found.on && find_continuations(recovery, chip)))
+        return true; /* the survey was of other handlers, or took them for main code too */
     found.enables |= survey->enables;
     found.unseen |= has_hint(recovery->graph->program) || (survey->may_enable && !found.on);
     found.on |= found.unseen;
@@ -276,55 +344,10 @@ static void find_outputs(Recovery *recovery, uint32_t index, const RegSet *expos
         regset_seen_from(outputs, values->bank);
 }
 
-enum { MAY_RETURN = 1, MAY_EXIT = 2 };
-
-typedef struct {
-    const Recovery *recovery;
-    uint8_t *ends; /* for each block, how a handler may end from there on */
-} Endings;
-
-static void visit_ending(Dataflow *dataflow, uint32_t index)
-{
-    const Endings *endings = dataflow->problem;
-    const BasicBlock *block = graph_block(dataflow->graph, index);
-    const Note *note = &endings->recovery->notes[block->label];
-    unsigned ends =
-        (block->resumes ? MAY_RETURN : 0) | (note->exits || !note->handled ? MAY_EXIT : 0);
-    VEC_EACH(const Edge, edge, block->out)
-        ends |= endings->ends[edge->to];
-    if (ends != endings->ends[index])
-        dataflow_request_dependents(dataflow, index);
-    endings->ends[index] = (uint8_t)ends;
-}
-
-/* Finds the entries that a handler comes to, and from which it can only return. */
-static bool find_continuations(Recovery *recovery)
-{
-    Graph *graph = recovery->graph;
-    Endings endings = {recovery, ARENA_NEW(recovery->arena, uint8_t, graph->blocks.count)};
-    Dataflow dataflow = {.arena = recovery->arena,
-                         .visit = visit_ending,
-                         .problem = &endings,
-                         .graph = graph,
-                         .backward = true};
-    bool found = false;
-    dataflow_request_all(&dataflow);
-    dataflow_solve(&dataflow);
-    for (uint32_t index = 0; index < graph->blocks.count; index++) {
-        const BasicBlock *block = graph_block(graph, index);
-        Word *label = graph_word(graph, block->label);
-        if (label->entry && label->escapes && !label->handler && !label->handler_only &&
-            endings.ends[index] == MAY_RETURN && graph_processor(graph, block->region)->handlers.on)
-            found = label->handler_only = true;
-    }
-    return found;
-}
-
 bool handlers_conclude(Recovery *recovery, const RegSet *exposed)
 {
     bool changed = false;
-    if (find_continuations(recovery)) /* the survey took them for main code too */
-        return true;
+
     for (uint32_t index = 0; index < recovery->graph->blocks.count; index++)
         find_outputs(recovery, index, exposed);
     for (int chip = 0; chip < CHIP_COUNT; chip++)

@@ -243,6 +243,7 @@ void words_escape(Recovery *recovery, uint32_t index)
 
 void words_hold(Recovery *recovery, uint32_t first, uint32_t end, Held why, uint32_t by)
 {
+    recovery->work += (end - first) / 16;
     for (uint32_t word = first; word < end; word++)
         graph_hold(recovery->graph, word, why, by, NO_INDEX);
 }

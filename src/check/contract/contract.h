@@ -43,10 +43,9 @@ typedef struct Surveyed {
 
 /* What it gathers for one processor, on the way to the kernel's Facts. */
 typedef struct Gathered {
-    Bounds left[REGISTER_COUNT];     /* pointers in registers where control leaves or stops */
-    Bounds anywhere[REGISTER_COUNT]; /* and at any time; bank 0 first */
-    Bounds given[REGISTER_COUNT];    /* the labels among those that a handler may jump to */
-    VEC(int32_t) skips;              /* what jumps add to addresses that they are given */
+    Bounds left[2][REGISTER_COUNT]; /* pointers in registers where main code leaves or stops, and where a handler leaves */
+Bounds given[REGISTER_COUNT]; /* and those that a handler may find; bank 0 first */
+VEC(int32_t) skips;              /* what jumps add to addresses that they are given */
     VEC(uint32_t) returns;           /* return points whose addresses a handler stores */
     RegSet dispatches;               /* registers that a handler jumps through as it finds them */
     bool strays;                     /* a handler jumps to any other address that is not known */

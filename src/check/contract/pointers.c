@@ -1,6 +1,6 @@
 /* Follows pointers into control space and into the blocks, through memory and from one entry to
  * another. It has no regard for the order of execution, as in Andersen's analysis. */
-#include "base/bits.h"
+
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 
@@ -224,21 +224,10 @@ static bool is_kept(const Survey *survey, const Pointee *pointee, Keeping keepin
            (code->items[item].insn.op == RISC_MOVEI && check_is_fallen_into(code, item));
 }
 
-/* A pointer that keeps stepping on is taken to reach all that lies in that direction. */
-static uint16_t widen_reach(unsigned before, unsigned more)
-{
-    enum { FEW = 3 };
-    unsigned named = before & REACH_NAMED, fresh = more & REACH_NAMED & ~named;
-    unsigned below = (named & -named) - 1;
-    if (bits_count(named) >= FEW)
-        more |= (fresh & below ? below : 0) | (fresh > named ? REACH_NAMED & ~below : 0);
-    return (uint16_t)(before | more);
-}
-
 void check_gather(Survey *survey, Bounds *summary, const Bounds *value, Keeping keeping)
 {
     if (value->control & REACH_NAMED && !(value->control & REACH_RELAYED))
-        summary->control = widen_reach(summary->control, value->control | REACH_INHERITED);
+        summary->control |= value->control | REACH_INHERITED;
     if (!check_once(survey, value->points, summary))
         return;
     PointsTo *kept = bounds_new_set(&survey->proof->space, value->points->count);

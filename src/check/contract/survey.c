@@ -13,7 +13,7 @@ void check_start_survey(Survey *survey)
         *gathered = (Gathered){0};
         *facts = (Facts){.interrupts = facts->interrupts};
         for (int n = 0; n < REGISTER_COUNT; n++)
-            gathered->left[n] = gathered->anywhere[n] = gathered->given[n] =
+            gathered->left[false][n] = gathered->left[true][n] = gathered->given[n] =
                 facts->inherited[false][n] = facts->inherited[true][n] = bounds_unknown;
         VEC_EACH(Hint, hint, code->program->hints)
             gathered->unseen |= hint->kind == HINT_INTERRUPTS;
@@ -38,8 +38,7 @@ static void leave_registers(Survey *survey, const Term *old, const Term *now, Re
             continue;
         check_use(survey, old[n], now[n], ADDRESS_ESCAPES, 0);
         if (proof->last == OLD)
-            check_gather(survey, &survey->chips[proof->space.chip].left[n],
-                         (Bounds[]){check_bounds(proof, old[n])}, KEEP_PATCHES);
+            check_gather(survey, &survey->chips[proof->space.chip].left[proof->node->in_handler][n], (Bounds[]){check_bounds(proof, old[n])}, KEEP_PATCHES);
     }
 }
 
@@ -53,7 +52,7 @@ static void stop(Survey *survey, const Event *old, const Term *now)
         if (read >> n & 1)
             check_use(survey, old->state[n], now[n], ADDRESS_ESCAPES, 0);
         for (int name = n % 32; proof->last == OLD && name < REGISTER_COUNT; name += 32)
-            check_gather(survey, &survey->chips[proof->space.chip].left[name], &value,
+            check_gather(survey, &survey->chips[proof->space.chip].left[false][name], &value,
                          KEEP_POINTERS);
     }
 }
@@ -133,14 +132,13 @@ static void learn_event(Survey *survey, const Event *event, const Event *partner
 }
 
 /* A handler may find this value in a register. Once interrupts are on, code that the source only
- * ever runs in bank 1 is taken to hand it the address of code by moveta alone. */
+ * ever runs in bank 1 is taken to hand it a pointer by moveta alone. */
 static void expose(Survey *survey, const Executed *step, RegSet name, Term term)
 {
     Gathered *gathered = &survey->chips[survey->proof->space.chip];
     Bounds value = check_bounds(survey->proof, term);
     bool usual = step->armed && step->banks & BANK_1 && gathered->banks == BANK_1;
-    for (RegSet names = check_in_banks(step->banks, name); names; names &= names - 1)
-        check_gather(survey, &gathered->anywhere[bits_lowest(names)], &value, KEEP_PATCHES);
+    
     for (RegSet names = check_in_banks(usual ? BANK_1 : step->banks, name); names;
          names &= names - 1)
         check_gather(survey, &gathered->given[bits_lowest(names)], &value, KEEP_LABELS);
@@ -224,10 +222,12 @@ static bool inherit(Survey *survey, const Node *entry)
             continue;
         Bounds before = inherited[n];
         if (!entry->in_handler || !known->vector)
-            check_gather(survey, &inherited[n], &gathered->left[n], KEEP_LABELS);
+            check_gather(survey, &inherited[n], &gathered->left[true][n], KEEP_LABELS);
         if (entry->in_handler)
-            check_gather(survey, &inherited[n], &gathered->anywhere[n], KEEP_PATCHES);
-        grown |= !bounds_cover(&before, &inherited[n]);
+            check_gather(survey, &inherited[n], &gathered->given[n], KEEP_PATCHES);
+        else
+            check_gather(survey, &inherited[n], &gathered->left[false][n], KEEP_LABELS);
+grown |= !bounds_cover(&before, &inherited[n]);
     }
     return grown;
 }

@@ -56,7 +56,7 @@ static uint16_t control_after(Chip chip, const Bounds *pointer, const Bounds *ch
                               const Bounds *result)
 {
     unsigned named = pointer->control & REACH_NAMED,
-             inherited = pointer->control & ~(unsigned)REACH_ALL;
+             inherited = pointer->control & REACH_INHERITED ? REACH_INHERITED | REACH_RELAYED : 0;
     const ChipMap *map = &chip_maps[chip];
     if (!named && !(pointer->control && bounds_is_limited(pointer)))
         return 0;
