@@ -10,12 +10,13 @@
 
 enum { MOST_SURVEYS = 32, MOST_REPAIRS = 8 };
 
-typedef struct Checker {
+struct Checker {
+    Arena lasting, round;
     Proof proof;
     Survey survey;
     Search search;
     uint32_t restless; /* the block that first made this round's facts stale, or NO_INDEX */
-} Checker;
+};
 
 /* Forgets the nodes, and starts again from the entries. */
 static void start_round(Checker *checker, Side last)
@@ -132,18 +133,17 @@ static void survey_source(Checker *checker)
             check_conclude(survey);
         } while (!survey->stale && proof->nodes.count > nodes);
     }
-    check_finish_survey(survey);
 }
 
 static void prove(Checker *checker)
 {
     Proof *proof = &checker->proof;
     const Program *source = proof->code[OLD].program;
-    term_init(&proof->terms, proof->arena, VARIABLE_COUNT, SLOT_COUNT);
-    checker->survey.items = ARENA_NEW(proof->arena, Surveyed, source->items.count);
-    checker->survey.jumps_out = ARENA_NEW(proof->arena, bool, source->blocks.count);
-    proof->opaque = ARENA_NEW(proof->arena, bool, source->blocks.count);
-    survey_source(checker);
+    VEC_EACH(const Block, block, source->blocks)
+        if (proof->opaque[block - source->blocks.at] &&
+            !checker->survey.unchanged[block - source->blocks.at])
+            check_refuse(proof, block->first, "the proof takes too much work");
+    check_finish_survey(&checker->survey);
     start_round(checker, NEW);
     explore_and_verify(checker);
     search_equate(&checker->search);
@@ -177,26 +177,47 @@ static void tidy_assumed(Checker *checker)
     verdict->assumed.count = kept;
 }
 
-Verdict check_program(Arena *arena, const Program *before, const Program *after,
-                      const CheckOptions *options)
+Checker *check_open(Arena *arena, const Program *source, const CheckOptions *options)
 {
-    if (!before->items.count)
-        return (Verdict){0};
-    Arena lasting = arena_scratch(arena), round = arena_scratch(arena);
-    Checker *checker = ARENA_NEW(&lasting, Checker, 1);
+    Checker *checker = ARENA_NEW(arena, Checker, 1);
     Proof *proof = checker->survey.proof = checker->search.proof = &checker->proof;
-    proof->arena = &lasting;
-    proof->round = proof->space.arena = &round;
+    checker->lasting = arena_scratch(arena);
+    checker->round = arena_scratch(arena);
+    proof->arena = &checker->lasting;
+    proof->round = proof->space.arena = &checker->round;
     proof->results = arena;
     proof->options = options;
-    proof->code[OLD] = check_read_code(&lasting, before, NULL);
-    proof->code[NEW] = check_read_code(&lasting, after, &proof->code[OLD]);
-    bool *unchanged = checker->survey.unchanged = ARENA_NEW(&lasting, bool, before->blocks.count);
-    if (check_layout(&checker->survey) && memchr(unchanged, false, before->blocks.count))
-        prove(checker);
-    tidy_assumed(checker);
-    Verdict verdict = proof->verdict;
-    arena_free(&round);
-    arena_free(&lasting);
-    return verdict;
+    proof->code[OLD] = check_read_code(proof->arena, source, NULL);
+    term_init(&proof->terms, proof->arena, VARIABLE_COUNT, SLOT_COUNT);
+    checker->survey.items = ARENA_NEW(proof->arena, Surveyed, source->items.count);
+    checker->survey.unchanged = ARENA_NEW(proof->arena, bool, source->blocks.count);
+    checker->survey.jumps_out = ARENA_NEW(proof->arena, bool, source->blocks.count);
+    proof->opaque = ARENA_NEW(proof->arena, bool, source->blocks.count);
+    checker->survey.room = ARENA_NEW(proof->arena, int64_t, source->blocks.count);
+    for (uint32_t block = 0; block < source->blocks.count; block++)
+        checker->survey.room[block] = INT64_MAX;
+    if (source->items.count)
+        survey_source(checker);
+    return checker;
+}
+
+Cautions check_cautions(const Checker *checker)
+{
+    return check_sum_up(checker->proof.results, &checker->survey);
+}
+
+Verdict check_close(Checker *checker, const Program *after)
+{
+    Proof *proof = &checker->proof;
+    const Program *source = proof->code[OLD].program;
+    if (after && source->items.count) {
+        proof->code[NEW] = check_read_code(proof->arena, after, &proof->code[OLD]);
+        if (check_layout(&checker->survey) &&
+            memchr(checker->survey.unchanged, false, source->blocks.count))
+            prove(checker);
+        tidy_assumed(checker);
+    }
+    arena_free(&checker->round);
+    arena_free(&checker->lasting);
+    return after ? proof->verdict : (Verdict){0};
 }

@@ -5,7 +5,7 @@
 #ifndef JAGAS_CHECK_CHECK_H
 #define JAGAS_CHECK_CHECK_H
 
-#include "program/program.h"
+#include "program/cautions.h"
 
 typedef struct CheckOptions {
     int level;         /* at 1, no label may move */
@@ -30,8 +30,12 @@ typedef struct Verdict {
     VEC(Assumed) assumed;  /* in source order */
 } Verdict;
 
-/* `after` is `before` assembled under a plan. The verdict lives in `arena`. */
-Verdict check_program(Arena *arena, const Program *before, const Program *after,
-                      const CheckOptions *options);
+typedef struct Checker Checker;
+
+/* Surveys the source. The checker's results live in `arena`. */
+Checker *check_open(Arena *arena, const Program *source, const CheckOptions *options);
+Cautions check_cautions(const Checker *checker);
+/* Ends it, with the verdict on the source as assembled under a plan; or with none, for NULL. */
+Verdict check_close(Checker *checker, const Program *after);
 
 #endif

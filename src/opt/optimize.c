@@ -22,6 +22,9 @@ typedef struct {
     Arena *arena, scratch;
     const Program *program;
     const OptOptions *options;
+    CheckOptions promise;
+    Checker *checker; /* for the next plan, or NULL */
+    Cautions cautions;
     Graph *graph;
     Proposal *proposals; /* for each region */
     uint32_t *refusals;  /* the same: a ROUND for each plan that is refused, and 1 for each further
@@ -189,25 +192,26 @@ static void refuse_changed(Optimizer *optimizer, bool assembles)
 static void recover(Optimizer *optimizer)
 {
     arena_free(&optimizer->scratch);
-    optimizer->graph =
-        recover_graph(&optimizer->scratch, optimizer->program, optimizer->options->profile);
+    optimizer->graph = recover_graph_with_cautions(
+        &optimizer->scratch, optimizer->program, optimizer->options->profile, &optimizer->cautions);
 }
 
 /* Returns whether the plan is confirmed, or there is none. */
 static bool prove(Optimizer *optimizer, Reassemble *reassemble, void *context)
 {
-    const OptOptions *options = optimizer->options;
     Optimized *result = &optimizer->result;
     result->plan = join_plan(optimizer);
     result->program = result->plan ? reassemble(context, result->plan) : optimizer->program;
     if (!result->plan)
         return true;
     Verdict verdict = {0};
-    CheckOptions promise = {.level = options->level,
-                            .max_size = options->level > 1 ? options->max_size : 0,
-                            .prefer_size = options->prefer_size && options->level > 1};
-    if (result->program)
-        verdict = check_program(optimizer->arena, optimizer->program, result->program, &promise);
+    if (result->program) {
+        Checker *checker = optimizer->checker ? optimizer->checker
+                                              : check_open(optimizer->arena, optimizer->program,
+                                                           &optimizer->promise);
+        optimizer->checker = NULL;
+        verdict = check_close(checker, result->program);
+    }
     result->refusals += verdict.refusals.count;
     if (result->program && !verdict.refusals.count) {
         VEC_EACH(const Assumed, assumed, verdict.assumed)
@@ -281,6 +285,11 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
                         NULL, 0});
         return optimizer.result;
     }
+    optimizer.promise = (CheckOptions){.level = options->level,
+                                       .max_size = options->level > 1 ? options->max_size : 0,
+                                       .prefer_size = options->prefer_size && options->level > 1};
+    optimizer.checker = check_open(arena, program, &optimizer.promise);
+    optimizer.cautions = check_cautions(optimizer.checker);
     recover(&optimizer);
     uint32_t regions = program->blocks.count, words = optimizer.graph->words.count;
     optimizer.proposals = ARENA_NEW(arena, Proposal, regions);
@@ -292,6 +301,8 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
     do
         propose(&optimizer);
     while (!prove(&optimizer, reassemble, context));
+    if (optimizer.checker)
+        check_close(optimizer.checker, NULL);
     for (uint32_t region = 0; region < regions; region++)
         gather(&optimizer, &optimizer.proposals[region]);
     if (optimizer.result.changes.count)

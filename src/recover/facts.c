@@ -156,6 +156,7 @@ void facts_record(Recovery *recovery)
     Graph *graph = recovery->graph;
     for (uint32_t index = 0; index < graph->blocks.count; index++)
         record_block(graph, index);
+    cautions_apply(recovery);
     find_routines(graph);
     apply_promises(graph);
     VEC_EACH(Word, word, graph->words)

@@ -122,6 +122,8 @@ static void solve(Recovery *recovery)
         settle(recovery);
     }
     adopt_unreached(recovery, &scratch);
+    cautions_enter(recovery);
+    settle(recovery);
     values_finish(recovery->solver);
     recovery->solver = NULL;
     arena_free(&scratch);
@@ -239,7 +241,7 @@ static void describe_blocks(Graph *graph)
 }
 
 static Graph *recover(Arena *arena, const Program *program, const uint64_t *profile,
-                      bool after_reset)
+                      const Cautions *cautions, bool after_reset)
 {
     Arena scratch = arena_scratch(arena);
     Graph *graph = ARENA_NEW(arena, Graph, 1);
@@ -247,7 +249,7 @@ static Graph *recover(Arena *arena, const Program *program, const uint64_t *prof
                      .program = program,
                      .after_reset = after_reset,
                      .table = valuetable_create(arena)};
-    Recovery recovery = {.arena = &scratch, .graph = graph, .recut = true};
+    Recovery recovery = {.arena = &scratch, .graph = graph, .cautions = cautions, .recut = true};
     words_build(&recovery);
     recovery.budget = SPARE_WORK + (uint64_t)WORK_PER_WORD * graph->words.count;
     refs_name(&recovery);
@@ -279,10 +281,16 @@ static Graph *recover(Arena *arena, const Program *program, const uint64_t *prof
 
 Graph *recover_graph(Arena *arena, const Program *program, const uint64_t *profile)
 {
-    return recover(arena, program, profile, false);
+    return recover(arena, program, profile, NULL, false);
+}
+
+Graph *recover_graph_with_cautions(Arena *arena, const Program *program, const uint64_t *profile,
+                                   const Cautions *cautions)
+{
+    return recover(arena, program, profile, cautions, false);
 }
 
 Graph *recover_graph_after_reset(Arena *arena, const Program *program)
 {
-    return recover(arena, program, NULL, true);
+    return recover(arena, program, NULL, NULL, true);
 }

@@ -8,6 +8,7 @@
 #define JAGAS_RECOVER_RECOVER_H
 
 #include "ir/graph.h"
+#include "program/cautions.h"
 
 /* A larger region is not analysed: it has no words but its end. */
 enum { RECOVER_MOST_REGION_BYTES = 128 * 1024 };
@@ -15,6 +16,10 @@ enum { RECOVER_MOST_REGION_BYTES = 128 * 1024 };
 /* The graph comes with its values, liveness, loops and weights. `profile` is the runs of each item,
  * or NULL. */
 Graph *recover_graph(Arena *arena, const Program *program, const uint64_t *profile);
+
+/* The same for the optimizer. */
+Graph *recover_graph_with_cautions(Arena *arena, const Program *program, const uint64_t *profile,
+                                   const Cautions *cautions);
 
 /* The same for a report, which takes a program at the base of local RAM to start in bank 0. */
 Graph *recover_graph_after_reset(Arena *arena, const Program *program);

@@ -42,7 +42,8 @@ typedef struct Recovery {
     Arena *arena; /* as long as the recovery */
     Graph *graph;
     Note *notes;
-    ValueSolver *solver; /* NULL between solves */
+    const Cautions *cautions; /* or NULL */
+    ValueSolver *solver;      /* NULL between solves */
     Survey surveys[CHIP_COUNT];
     uint64_t work, budget; /* past the budget, pointers are no longer followed, and all is held */
     uint8_t selected[CHIP_COUNT];     /* bit n: main code selects bank n with interrupts on */
@@ -124,6 +125,14 @@ void edges_stop(Recovery *recovery, Visitor at, const Insn *store, bool sure);
 void edges_adjusted_jumps(Recovery *recovery);
 /* Tells the calls and the returns from the other jumps. */
 void edges_classify(Recovery *recovery);
+
+/* cautions.c */
+
+/* Adds the entries that are missing. */
+void cautions_enter(Recovery *recovery);
+bool cautions_leave(const Recovery *recovery, uint32_t jump);
+/* Adds all the rest to the recorded facts. */
+void cautions_apply(Recovery *recovery);
 
 /* handlers.c */
 /* Enters, on trial, whatever looks like a handler. */

@@ -116,7 +116,8 @@ static void expect(Promise promise, const char *reason, const char *doubt, const
 {
     Arena arena = {0};
     Rewrite rewrite = rewrite_assemble(&arena, promise, patch);
-    Verdict verdict = check_program(&arena, rewrite.before, rewrite.after, &rewrite.options);
+    Verdict verdict =
+        check_close(check_open(&arena, rewrite.before, &rewrite.options), rewrite.after);
     const char *refusals = "", *doubts = "";
     VEC_EACH(Refusal, refusal, verdict.refusals) {
         assert_true(refusal->item < rewrite.before->items.count);

@@ -285,7 +285,7 @@ static bool only_divides_by_zero(Arena *arena, const Program *before, const Prog
 static void judge(Tally *tally, Arena *arena, const Program *before, const Program *after)
 {
     CheckOptions options = {.level = 3, .max_size = ROOM, .prefer_size = true};
-    Verdict verdict = check_program(arena, before, after, &options);
+    Verdict verdict = check_close(check_open(arena, before, &options), after);
     /* For one that is refused, the simulator only adds to the count. */
     const char *difference =
         oracle_difference(before, after, verdict.refusals.count ? 1 : ORACLE_RUNS);

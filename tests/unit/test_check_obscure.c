@@ -80,7 +80,8 @@ static void assert_too_hard(const char *patch)
     Arena arena = {0};
     Rewrite rewrite =
         rewrite_assemble(&arena, LEVEL_2, arena_printf(&arena, "%s | pad" CHANGE, patch));
-    Verdict verdict = check_program(&arena, rewrite.before, rewrite.after, &rewrite.options);
+    Verdict verdict =
+        check_close(check_open(&arena, rewrite.before, &rewrite.options), rewrite.after);
     assert_int_equal(verdict.refusals.count, 1);
     assert_non_null(strstr(verdict.refusals.at[0].reason, "too m"));
     assert_int_equal(rewrite.before->items.at[verdict.refusals.at[0].item].block, 0);

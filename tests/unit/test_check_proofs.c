@@ -338,7 +338,8 @@ static void each_fault_is_reported_at_its_place(void **state)
     Rewrite rewrite = rewrite_assemble(&arena, LEVEL_2,
                                        "-not r1 | +neg r1 | jr eq,x | nop | addq #1,r5 | x: |"
                                        "-not r2 | +abs r2 | jr cs,y | nop | neg r6 | y:" END);
-    Verdict verdict = check_program(&arena, rewrite.before, rewrite.after, &rewrite.options);
+    Verdict verdict =
+        check_close(check_open(&arena, rewrite.before, &rewrite.options), rewrite.after);
     unsigned blamed = 0;
     VEC_EACH(Refusal, refusal, verdict.refusals) {
         RiscInsn insn = rewrite.before->items.at[refusal->item].insn;
@@ -363,7 +364,8 @@ static void a_hard_origin_costs_the_others_nothing(void **state)
     for (size_t n = 0; n < COUNT_OF(patches); n++) {
         Arena arena = {0};
         Rewrite rewrite = rewrite_assemble(&arena, LEVEL_2, patches[n]);
-        Verdict verdict = check_program(&arena, rewrite.before, rewrite.after, &rewrite.options);
+        Verdict verdict =
+            check_close(check_open(&arena, rewrite.before, &rewrite.options), rewrite.after);
         bool exhausted = false;
         VEC_EACH(Refusal, refusal, verdict.refusals) {
             assert_int_equal(rewrite.before->items.at[refusal->item].block, 0);

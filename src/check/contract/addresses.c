@@ -104,6 +104,7 @@ static void keep_bytes(const Audit *audit, uint32_t start, uint32_t end, bool wr
         if (written && kind == ITEM_DATA && new_position(audit, start) != NO_INDEX)
             mark_patched(audit, audit->now, new_position(audit, start),
                          new_position(audit, start) + 1);
+        audit->survey->items[item].observed |= kind == ITEM_INSN;
         if (kind == ITEM_INSN && audit->use.kind == ADDRESS_READ)
             note_copied(audit, item);
         if (kind == ITEM_DATA ? code != audit->now && code->about[item].shift != audit->shift

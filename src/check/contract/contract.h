@@ -7,6 +7,7 @@
 #define JAGAS_CHECK_CONTRACT_CONTRACT_H
 
 #include "check/kernel/proof.h"
+#include "program/cautions.h"
 
 /* Taking an interrupt pushes an address through r30 onto the stack at r31. */
 enum { VECTOR_REGISTER = 30, STACK_REGISTER = 31 };
@@ -31,6 +32,7 @@ typedef struct Surveyed {
     VEC(AddressUse) uses; /* of the addresses made from it */
     RegSet reads[2];      /* of an entry, as main code and as a handler: before it sets them */
     bool executed, jumped_to, copied;
+    bool observed;       /* an instruction whose bytes must stay */
     bool jumped_through; /* jumped to through a register, where its address then stays */
     bool in_main;        /* it is executed outside the handlers */
     bool unreached;      /* an entry only because nothing leads here */
@@ -43,12 +45,13 @@ typedef struct Surveyed {
 
 /* What it gathers for one processor, on the way to the kernel's Facts. */
 typedef struct Gathered {
-    Bounds left[2][REGISTER_COUNT]; /* pointers in registers where main code leaves or stops, and where a handler leaves */
-Bounds given[REGISTER_COUNT]; /* and those that a handler may find; bank 0 first */
-VEC(int32_t) skips;              /* what jumps add to addresses that they are given */
-    VEC(uint32_t) returns;           /* return points whose addresses a handler stores */
-    RegSet dispatches;               /* registers that a handler jumps through as it finds them */
-    bool strays;                     /* a handler jumps to any other address that is not known */
+    Bounds left[2][REGISTER_COUNT]; /* pointers in registers where main code leaves or stops, and
+                                       where a handler leaves */
+    Bounds given[REGISTER_COUNT];   /* and those that a handler may find; bank 0 first */
+    VEC(int32_t) skips;             /* what jumps add to addresses that they are given */
+    VEC(uint32_t) returns;          /* return points whose addresses a handler stores */
+    RegSet dispatches;              /* registers that a handler jumps through as it finds them */
+    bool strays;                    /* a handler jumps to any other address that is not known */
     uint8_t banks;          /* BANK_ bits: those that main code selects with interrupts on */
     bool calls_host_labels; /* one that the 68000 may have chosen */
     bool unseen;            /* a handler may run that is not in this file */
@@ -61,6 +64,7 @@ typedef struct Survey {
     Surveyed *items;
     bool *unchanged; /* by block: it has the same bytes, and all its labels the same addresses */
     bool *jumps_out; /* by block: a jump from it is followed into another */
+    int64_t *room;   /* by block: the size from which it would cover an address that is in use */
     Gathered chips[CHIP_COUNT];
     VEC(Extent) flags; /* fixed cells that others write to tell something */
     struct {
@@ -97,8 +101,8 @@ static inline void check_grow(Survey *survey, RegSet *set, RegSet more)
 bool check_layout(Survey *survey);
 /* Whether a Ref is part of an expression in the size of a block. */
 bool check_is_size(const Code *code, const Ref *ref);
-/* Refuses a block that has grown into these addresses. */
-void check_keep_clear(Proof *proof, uint32_t block, int64_t start, int64_t end);
+/* A block may not grow into these addresses. */
+void check_keep_clear(Survey *survey, uint32_t index, int64_t start, int64_t end);
 
 /* addresses.c */
 
@@ -147,6 +151,10 @@ bool check_inherit(Survey *survey);
 void check_conclude(Survey *survey);
 /* The same for those that only the proof needs, once the survey has come to rest. */
 void check_finish_survey(Survey *survey);
+
+/* cautions.c */
+
+Cautions check_sum_up(Arena *arena, const Survey *survey);
 
 /* pointers.c */
 

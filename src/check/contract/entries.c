@@ -116,8 +116,6 @@ void check_give_up(Survey *survey, uint32_t index)
         use_label(survey, ref->label, ref->addend, ADDRESS_ESCAPES);
         use_label(survey, ref->label, ref->addend, ADDRESS_WRITTEN);
     }
-    if (!survey->unchanged[index])
-        check_refuse(survey->proof, block->first, "the proof takes too much work");
 }
 
 /* Marks all that a reader would see the executed code reach, whatever its conditions say. */

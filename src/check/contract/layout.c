@@ -6,7 +6,9 @@
 enum { PHRASE_BYTES = 8, REF_BYTES = 4 };
 
 typedef struct Layout {
+    Survey *survey;
     Proof *proof;
+
     const Code *old, *now;
     const Block *block, *new_block;
     const bool *computed; /* by position: a byte of data that is made from a label */
@@ -123,30 +125,32 @@ static void check_data(const Layout *layout, uint32_t index)
     }
 }
 
-void check_keep_clear(Proof *proof, uint32_t block, int64_t start, int64_t end)
+void check_keep_clear(Survey *survey, uint32_t index, int64_t start, int64_t end)
 {
-    const Block *old = &proof->code[OLD].program->blocks.at[block];
-    const Block *now = &proof->code[NEW].program->blocks.at[block];
-    int64_t base = old->runs_at ? old->runs_at : old->address;
-    if (now->size > old->size && start < base + now->size && end > base + old->size)
-        check_refuse(proof, old->end, "the code grows into an address that is in use");
+    const Block *block = &survey->proof->code[OLD].program->blocks.at[index];
+    int64_t base = block->runs_at ? block->runs_at : block->address;
+    if (end > base + block->size && start - base < survey->room[index])
+        survey->room[index] = start - base;
 }
 
 static void check_growth(const Layout *layout, uint32_t index)
 {
+    Survey *survey = layout->survey;
     Proof *proof = layout->proof;
     const Block *block = layout->block;
     if (layout->new_block->size > proof->options->max_size)
         check_refuse(proof, block->end, "the code has grown past its limit");
-    if (!check_is_placed(block) && !block->runs_at)
-        return;
-    check_keep_clear(proof, index, chip_maps[block->chip].ram_end, INT32_MAX);
-    VEC_EACH(Block, other, layout->old->program->blocks)
-        if (check_is_placed(other))
-            check_keep_clear(proof, index, other->address, (int64_t)other->address + 1);
-    VEC_EACH(RamAddress, named, layout->old->program->ram_addresses)
-        if (!named->from_label && !named->unused)
-            check_keep_clear(proof, index, named->address, (int64_t)named->address + 1);
+    if (check_is_placed(block) || block->runs_at) {
+        check_keep_clear(survey, index, chip_maps[block->chip].ram_end, INT32_MAX);
+        VEC_EACH(Block, other, layout->old->program->blocks)
+            if (check_is_placed(other))
+                check_keep_clear(survey, index, other->address, (int64_t)other->address + 1);
+        VEC_EACH(RamAddress, named, layout->old->program->ram_addresses)
+            if (!named->from_label && !named->unused)
+                check_keep_clear(survey, index, named->address, (int64_t)named->address + 1);
+    }
+    if (layout->new_block->size > survey->room[index])
+        check_refuse(proof, block->end, "the code grows into an address that is in use");
 }
 
 static void check_size(const Layout *layout, uint32_t index)
@@ -279,7 +283,7 @@ bool check_layout(Survey *survey)
         check_refuse(proof, 0, "the number of origins has changed");
         return false;
     }
-    Layout layout = {proof, &proof->code[OLD], &proof->code[NEW],
+    Layout layout = {survey, proof, &proof->code[OLD], &proof->code[NEW],
                      .computed = find_computed_bytes(proof)};
     for (uint32_t block = 0; block < old->blocks.count; block++) {
         layout.block = &old->blocks.at[block];

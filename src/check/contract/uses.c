@@ -66,7 +66,7 @@ static void use_number(Survey *survey, const Bounds *bounds, AddressUse use)
         const Block *block = &code->program->blocks.at[index];
         uint32_t position = check_position_in(code, block, (uint32_t)bounds->low);
         if (position == NO_INDEX && (uint32_t)bounds->low > block->address)
-            check_keep_clear(proof, index, bounds->low, (int64_t)bounds->high + use.width);
+            check_keep_clear(survey, index, bounds->low, (int64_t)bounds->high + use.width);
         if (position == NO_INDEX ||
             (use.width && index != proof->node->block && (uint32_t)bounds->low == block->address))
             continue;

@@ -18,10 +18,11 @@ void search_restart(Search *search)
     search->node_counts = ARENA_NEW(proof->round, uint32_t, proof->code[OLD].program->blocks.count);
     if (proof->last == NEW || !search->work)
         search->work = ARENA_NEW(proof->arena, uint64_t, proof->code[OLD].program->blocks.count);
-    if (search->items)
+    if (!search->items)
+        search->items = ARENA_NEW(proof->arena, ItemNotes, proof->code[OLD].program->items.count);
+    if (proof->last == OLD)
         return;
     const Code *code = &proof->code[NEW];
-    search->items = ARENA_NEW(proof->arena, ItemNotes, proof->code[OLD].program->items.count);
     for (uint32_t item = 0; item < code->program->items.count; item++)
         if (code->about[item].source != NO_INDEX && code->items[item].kind == ITEM_INSN &&
             risc_is_jump(code->items[item].insn) && risc_flags_read(code->items[item].insn))

@@ -1,0 +1,30 @@
+/* What the checker will assume of the source, told to the optimizer beforehand so that it proposes
+ * nothing in vain. The optimizer only adds these to its own findings, and the checker never reads
+ * them back: a fact that either of the two misses is still guarded by the other. */
+#ifndef JAGAS_PROGRAM_CAUTIONS_H
+#define JAGAS_PROGRAM_CAUTIONS_H
+
+#include "program/program.h"
+
+typedef struct Caution {
+    RegSet shared;     /* with handlers, the bank in use first */
+    uint16_t controls; /* that its access may reach: a bit for each long from FLAGS on */
+    bool roams;        /* its access may reach other than plain RAM */
+    bool external;     /* it may go over the bus */
+    bool switches;     /* it may change the bank */
+    bool main_entry, handler_entry;
+    bool leaves;   /* its jump may go to unseen code */
+    bool observed; /* its bytes are read or written as data */
+    bool written;
+    bool obscure; /* its origin is too hard to follow */
+} Caution;
+
+typedef struct Cautions {
+    Caution *items;
+    struct {
+        bool on;
+        RegSet writes, watched, channels; /* bank 0 first */
+    } handlers[CHIP_COUNT];
+} Cautions;
+
+#endif

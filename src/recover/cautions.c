@@ -1,0 +1,59 @@
+/* Adds what the checker will assume to what the recovery has found itself. */
+#include "recover/recovery.h"
+
+static const Caution *caution_of(const Recovery *recovery, const Word *word)
+{
+    return recovery->cautions && word->starts ? &recovery->cautions->items[word->item] : NULL;
+}
+
+void cautions_enter(Recovery *recovery)
+{
+    for (uint32_t index = 0; index < recovery->graph->words.count; index++) {
+        Word *word = recovery_word(recovery, index);
+        const Caution *caution = caution_of(recovery, word);
+        if (!caution || !(caution->main_entry || caution->handler_entry) || word->entry ||
+            word->handler)
+            continue;
+        word->handler_only |= !caution->main_entry;
+        words_pin(recovery, index, PIN_LAYOUT);
+        words_enter(recovery, index);
+    }
+}
+
+bool cautions_leave(const Recovery *recovery, uint32_t jump)
+{
+    const Caution *caution = caution_of(recovery, recovery_word(recovery, jump));
+    return caution && caution->leaves;
+}
+
+void cautions_apply(Recovery *recovery)
+{
+    Graph *graph = recovery->graph;
+    for (int chip = 0; recovery->cautions && chip < CHIP_COUNT; chip++) {
+        Handlers *handlers = &graph->processors[chip].handlers;
+        handlers->on |= recovery->cautions->handlers[chip].on;
+        handlers->writes |= recovery->cautions->handlers[chip].writes;
+        handlers->reads |= recovery->cautions->handlers[chip].watched & ~handlers->writes;
+        handlers->channels |= recovery->cautions->handlers[chip].channels;
+    }
+    for (uint32_t index = 0; index < graph->words.count; index++) {
+        Word *word = graph_word(graph, index);
+        const Caution *caution = caution_of(recovery, word);
+        if (!caution)
+            continue;
+        if (caution->shared & ~word->shared)
+            word->bank = IN_EITHER_BANK;
+        word->shared |= caution->shared;
+        word->may_switch |= caution->switches;
+        word->written |= caution->written;
+        word->footprint.controls |= caution->controls;
+        word->footprint.plain &= !caution->roams && !caution->controls;
+        word->footprint.may_be_external |= caution->external;
+        if (caution->observed) {
+            words_hold(recovery, index, index + 1, HELD_DATA, NO_INDEX);
+            words_pin(recovery, index, PIN_LAYOUT);
+        }
+        if (caution->obscure)
+            words_hold_region(recovery, index, HELD_UNREADABLE, NO_INDEX);
+    }
+}
