@@ -133,6 +133,7 @@ static void survey_source(Checker *checker)
             check_conclude(survey);
         } while (!survey->stale && proof->nodes.count > nodes);
     }
+    check_find_flags(survey);
 }
 
 static void prove(Checker *checker)

@@ -11,9 +11,11 @@ typedef struct Caution {
     uint16_t controls; /* that its access may reach: a bit for each long from FLAGS on */
     bool roams;        /* its access may reach other than plain RAM */
     bool external;     /* it may go over the bus */
+    bool flag;         /* others may signal through the cell that it loads */
     bool switches;     /* it may change the bank */
     bool main_entry, handler_entry;
-    bool leaves;   /* its jump may go to unseen code */
+    bool stops; /* it surely clears GO, on some path */
+    bool either_bank;
     bool observed; /* its bytes are read or written as data */
     bool written;
     bool obscure; /* its origin is too hard to follow */

@@ -20,12 +20,6 @@ void cautions_enter(Recovery *recovery)
     }
 }
 
-bool cautions_leave(const Recovery *recovery, uint32_t jump)
-{
-    const Caution *caution = caution_of(recovery, recovery_word(recovery, jump));
-    return caution && caution->leaves;
-}
-
 void cautions_apply(Recovery *recovery)
 {
     Graph *graph = recovery->graph;
@@ -41,11 +35,13 @@ void cautions_apply(Recovery *recovery)
         const Caution *caution = caution_of(recovery, word);
         if (!caution)
             continue;
-        if (caution->shared & ~word->shared)
+        if (caution->shared & ~word->shared ||
+            (caution->either_bank && word->insn.op == RISC_MMULT))
             word->bank = IN_EITHER_BANK;
         word->shared |= caution->shared;
         word->may_switch |= caution->switches;
         word->written |= caution->written;
+        word->footprint.flag |= caution->flag;
         word->footprint.controls |= caution->controls;
         word->footprint.plain &= !caution->roams && !caution->controls;
         word->footprint.may_be_external |= caution->external;
@@ -53,6 +49,8 @@ void cautions_apply(Recovery *recovery)
             words_hold(recovery, index, index + 1, HELD_DATA, NO_INDEX);
             words_pin(recovery, index, PIN_LAYOUT);
         }
+        for (uint32_t nop = index + 1; caution->stops && word_is_nop(graph_word(graph, nop)); nop++)
+            words_hold(recovery, index, nop + 1, HELD_STOP, index);
         if (caution->obscure)
             words_hold_region(recovery, index, HELD_UNREADABLE, NO_INDEX);
     }

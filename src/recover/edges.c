@@ -169,9 +169,9 @@ static void jump_through(Recovery *recovery, Visitor at, const ValueSet *target,
         if (word != NO_INDEX)
             recovery->notes[word].jumped = true;
     }
-    block->leaves |= other || cautions_leave(recovery, jump->word);
     if (!other)
         return;
+    block->leaves = true;
     jump_numbered(recovery, at.block, target, jump->word);
     Survey *survey = &recovery->surveys[graph_chip(graph, block->region)];
     unsigned adjust = (unsigned)(target->adjust + ADJUST_BIAS);

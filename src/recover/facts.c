@@ -161,7 +161,7 @@ void facts_record(Recovery *recovery)
     apply_promises(graph);
     VEC_EACH(Word, word, graph->words)
         if (word->runs && risc_info(word->insn)->unit == UNIT_LOAD)
-            word->footprint.flag = may_be_flag(graph, word);
+            word->footprint.flag |= may_be_flag(graph, word);
     VEC_EACH(Region, region, graph->regions)
         region->interrupts =
             graph->processors[region->chip].handlers.on || region->floating ||

@@ -130,7 +130,7 @@ void edges_classify(Recovery *recovery);
 
 /* Adds the entries that are missing. */
 void cautions_enter(Recovery *recovery);
-bool cautions_leave(const Recovery *recovery, uint32_t jump);
+
 /* Adds all the rest to the recorded facts. */
 void cautions_apply(Recovery *recovery);
 

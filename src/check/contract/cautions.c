@@ -12,11 +12,12 @@ static void caution_steps(const Proof *proof, const Node *node, Caution *items)
             caution->shared |= check_in_banks(step->banks, facts->handler_writes | facts->watched);
         caution->controls |= step->reach & REACH_NAMED;
         caution->roams |= event && event->kind < EVENT_MMULT && event->where.regions & REGION_OTHER;
+        caution->either_bank |= step->banks == (BANK_0 | BANK_1);
         caution->external |= step->external;
         caution->switches |= step->switches;
     }
-    if (node->leaves && run->end.kind == END_BRANCH)
-        items[run->end.item].leaves = true;
+    if (run->end.kind == END_STOP)
+        items[run->end.item].stops = true;
 }
 
 Cautions check_sum_up(Arena *arena, const Survey *survey)
@@ -33,6 +34,7 @@ Cautions check_sum_up(Arena *arena, const Survey *survey)
             caution_steps(proof, node, cautions.items);
     }
     for (uint32_t item = 0; item < code->program->items.count; item++) {
+        cautions.items[item].flag = code->about[item].is_flag;
         cautions.items[item].observed = survey->items[item].observed;
         cautions.items[item].written = code->about[item].patched & PATCHED_OPCODE;
         cautions.items[item].obscure = proof->opaque[code->items[item].block];

@@ -269,6 +269,8 @@ void check_learn_store(Survey *survey, const Event *store)
                          (store->yield.ones & FLAGS_REGPAGE ? BANK_1 : 0);
         if (!doubtful && ~store->yield.zeros & chip_maps[chip].enables) {
             survey->stale |= banks & ~survey->chips[chip].banks && proof->facts[chip].interrupts;
+            for (int n = 0; banks && !survey->chips[chip].banks && n < REGISTER_COUNT; n++)
+                survey->chips[chip].given[n] = bounds_unknown; /* it was gathered for either bank */
             survey->chips[chip].banks |= (uint8_t)banks;
         }
     }

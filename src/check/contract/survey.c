@@ -38,7 +38,8 @@ static void leave_registers(Survey *survey, const Term *old, const Term *now, Re
             continue;
         check_use(survey, old[n], now[n], ADDRESS_ESCAPES, 0);
         if (proof->last == OLD)
-            check_gather(survey, &survey->chips[proof->space.chip].left[proof->node->in_handler][n], (Bounds[]){check_bounds(proof, old[n])}, KEEP_PATCHES);
+            check_gather(survey, &survey->chips[proof->space.chip].left[proof->node->in_handler][n],
+                         (Bounds[]){check_bounds(proof, old[n])}, KEEP_PATCHES);
     }
 }
 
@@ -138,7 +139,7 @@ static void expose(Survey *survey, const Executed *step, RegSet name, Term term)
     Gathered *gathered = &survey->chips[survey->proof->space.chip];
     Bounds value = check_bounds(survey->proof, term);
     bool usual = step->armed && step->banks & BANK_1 && gathered->banks == BANK_1;
-    
+
     for (RegSet names = check_in_banks(usual ? BANK_1 : step->banks, name); names;
          names &= names - 1)
         check_gather(survey, &gathered->given[bits_lowest(names)], &value, KEEP_LABELS);
@@ -227,7 +228,7 @@ static bool inherit(Survey *survey, const Node *entry)
             check_gather(survey, &inherited[n], &gathered->given[n], KEEP_PATCHES);
         else
             check_gather(survey, &inherited[n], &gathered->left[false][n], KEEP_LABELS);
-grown |= !bounds_cover(&before, &inherited[n]);
+        grown |= !bounds_cover(&before, &inherited[n]);
     }
     return grown;
 }
@@ -285,6 +286,6 @@ void check_finish_survey(Survey *survey)
             check_doubt(survey->proof, item, "unreached-code",
                         "nothing here leads to this code, so it is taken to be entered only at its "
                         "start and its labels");
-    check_find_flags(survey);
+
     check_hazards(survey);
 }

@@ -230,7 +230,8 @@ static int32_t offset_in_block(const Code *code, uint32_t item)
     return (int32_t)(code->items[item].address - check_block_of(code, item)->address);
 }
 
-/* Whether the new item's address corresponds to the old one's plus `excess`. */
+/* Whether the new item's address corresponds to the old one's plus `excess`. A move pc whose
+ * address nothing observes may be stepped by another distance. */
 static bool corresponds(const Proof *proof, uint32_t old, uint32_t now, uint32_t excess)
 {
     const Code *source = &proof->code[OLD], *code = &proof->code[NEW];
@@ -238,7 +239,8 @@ static bool corresponds(const Proof *proof, uint32_t old, uint32_t now, uint32_t
     if (source->items[old].block != code->items[now].block)
         return false;
     return source->about[old].has_shift ? (int32_t)shift == source->about[old].shift
-                                        : excess == 0 && code->about[now].source == old;
+                                        : code->about[now].source == old &&
+                                              (!excess || source->items[old].kind == ITEM_INSN);
 }
 
 /* Cancels the source's addresses against those of the new code that correspond to them. */

@@ -140,11 +140,20 @@ static bool try_simplify(const Choice *choice)
     return false;
 }
 
-/* Samples that are all zero cannot tell the operands apart, but their kinds may. */
-static bool looks_crossed(const Terms *terms, Term a, Term b)
+static int resemblance(Terms *terms, Term a, Term b, bool cross)
 {
-    return term_kind(terms, term_node(terms, a)->operand[0]) !=
-           term_kind(terms, term_node(terms, b)->operand[0]);
+    TermNode x = *term_node(terms, a), y = check_operands(terms, b, cross);
+    int points = 0;
+    for (int n = 0; n < 2; n++)
+        points += (likeness(terms, x.operand[n]) == likeness(terms, y.operand[n])) +
+                  (term_kind(terms, x.operand[n]) == term_kind(terms, y.operand[n]));
+    return points;
+}
+
+/* Samples that are all zero cannot tell the operands apart, but their forms may. */
+static bool looks_crossed(Terms *terms, Term a, Term b)
+{
+    return resemblance(terms, a, b, true) > resemblance(terms, a, b, false);
 }
 
 static bool is_known(const Choice *choice, Term atom)
