@@ -78,6 +78,7 @@ typedef struct Loop {
     uint32_t trips; /* the most passes, when a counter that starts constant fixes it; else 0 */
     bool symbolic;  /* that count follows the layout */
     uint8_t counter;
+    uint32_t start;         /* of that register */
     const Induction *steps; /* for each register of the bank in use, where `trips` is known */
     uint32_t hinted_trips;  /* or 0 */
 } Loop;

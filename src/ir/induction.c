@@ -177,7 +177,7 @@ static void count_trips(const Graph *graph, uint32_t index)
         limit = *graph_value(graph, values_before(graph, loop->latches.at[0], at)
                                         .regs[test.counter_is_d ? code.src : code.dst]);
     const ValueSet *start = value_on_entry(graph, index, counter);
-    test.first = start->low;
+    loop->start = test.first = start->low;
     test.limit = limit.low;
     if (!valueset_is_exact(start) || !valueset_is_exact(&limit) ||
         !sum_steps(graph, loop, counter, at, &test))

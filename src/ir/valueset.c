@@ -276,6 +276,17 @@ static ValueSet logic(RiscOp op, ValueSet s, ValueSet d)
     return result;
 }
 
+/* A bit that is known to flip moves the whole range. */
+static ValueSet change_bit(Chip chip, ValueSet d, uint32_t bit, bool set)
+{
+    ValueSet result = logic(set ? RISC_OR : RISC_AND, valueset_number(chip, set ? bit : ~bit), d);
+    if ((set ? d.zeros : d.ones) & bit && d.low <= d.high && (d.low ^ d.high) < bit) {
+        result.low = d.low ^ bit;
+        result.high = d.high ^ bit;
+    }
+    return result;
+}
+
 static ValueSet shift_left(ValueSet d, unsigned count)
 {
     Interval range = as_signed(&d);
@@ -330,9 +341,8 @@ static ValueSet estimate(ValueTable *table, Chip chip, RiscInsn insn, ValueSet s
     case RISC_XOR:
         return logic((RiscOp)insn.op, s, d);
     case RISC_BSET:
-        return logic(RISC_OR, valueset_number(chip, 1U << quick), d);
     case RISC_BCLR:
-        return logic(RISC_AND, valueset_number(chip, ~(1U << quick)), d);
+        return change_bit(chip, d, 1U << quick, insn.op == RISC_BSET);
     case RISC_SHLQ:
         return shift_left(d, quick);
     case RISC_SHRQ:

@@ -25,12 +25,14 @@ static const Pass passes[] = {
     {"recover", 1, NULL, false},
     {"branches", 2, rewrite_branches, true},
     {"jumps", 2, rewrite_jumps, false},
+    {"counters", 2, rewrite_counters, true},
     {"invariants", 2, rewrite_hoist_invariants, true},
     {"masks", 2, reshape_masks, true},
     {"simplify", 2, rewrite_simplify, true},
     {"memo", 1, rewrite_memo, false},
     {"inline", 3, reshape_inline, true},
     {"tails", 3, reshape_tails, true},
+    {"tails", 3, reshape_tails, true}, /* a copy may end in a jump to another tail */
     {"jumps", 2, rewrite_jumps, false},
     {"invariants", 2, rewrite_hoist_invariants, true},
     {"simplify", 2, rewrite_simplify, true},
@@ -44,6 +46,8 @@ static const Pass passes[] = {
     {"tests", 2, rewrite_advance_tests, false},
     {"schedule", 1, schedule, false},
     {"jumps", 3, rewrite_jumps, false},
+    {"stepping", 2, reshape_stepping, false},
+    {"addresses", 2, reshape_addresses, false},
     {"stepping", 2, reshape_stepping, false},
 };
 

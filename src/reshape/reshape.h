@@ -11,7 +11,8 @@ bool reshape_tails(Editor *editor);
 /* Unrolls and pipelines the innermost loops. */
 bool reshape_loops(Editor *editor);
 bool reshape_masks(Editor *editor);
-/* For code that is scheduled already. It needs only liveness. */
+/* These two are for code that is scheduled already. They need only liveness. */
+bool reshape_addresses(Editor *editor);
 bool reshape_stepping(Editor *editor);
 
 #endif

@@ -20,17 +20,24 @@ static bool rotates(const BasicBlock *block, const BasicBlock *test)
            shape_opposite(jump_of(test)->code.dst) != CONDITION_ALWAYS;
 }
 
-/* The small block that an unconditional jump leads to, if that ends in a jump itself. */
+/* The small block that a jump always or usually leads to, if that ends in a jump itself. */
 static uint32_t find_tail(const Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);
-    const Edge *edge = !block->frozen && !block_falls(block) ? block_taken(block) : NULL;
+    const Edge *edge = block->frozen ? NULL : block_taken(block);
     const BasicBlock *tail = edge ? editor_block(editor, edge->to) : NULL;
     if (!tail || edge->to == index || edge->kind != GOES_BY_JUMP || tail->region != block->region ||
         block->stops || tail->size > MOST_TAIL_BYTES || block_jump(tail) == NO_INDEX ||
         jump_of(block)->traits & INSN_SHARED ||
         !row_can_be_copied(editor, (Row){edge->to, edge->to}))
         return NO_INDEX;
+    if (block_falls(block))
+        return !block_falls(tail) && block_fall(block) && block->resume == NO_INDEX &&
+                       editor_state(editor, index)->taken_share > USUALLY_TAKEN &&
+                       shape_can_aim(editor, block, block->next) &&
+                       shape_opposite(jump_of(block)->code.dst) != CONDITION_ALWAYS
+                   ? edge->to
+                   : NO_INDEX;
     /* The way out of a test that is copied takes a jump of its own, so it must be the rarer one. */
     bool tests = block_taken(tail) && block_fall(tail) && tail->resume == NO_INDEX &&
                  shape_can_aim(editor, block, tail->next);
@@ -45,7 +52,8 @@ static bool copy_tail(Editor *editor, const Trial *trial)
     uint32_t index = trial->block, tail = find_tail(editor, index);
     if (tail == NO_INDEX)
         return false;
-    uint64_t all = editor_block(editor, tail)->weight, own = editor_block(editor, index)->weight;
+    uint64_t all = editor_block(editor, tail)->weight,
+             own = block_taken(editor_block(editor, index))->weight;
     own = own < all ? own : all;
     bool turns = rotates(editor_block(editor, index), editor_block(editor, tail));
     Row copy = row_copy(editor, (Row){tail, tail}, index);
@@ -66,7 +74,14 @@ static bool copy_tail(Editor *editor, const Trial *trial)
     editor_block(editor, copy.first)->resumes = original->resumes;
     row_scale(editor, copy, own, all);
     row_scale(editor, (Row){tail, tail}, all - own, all);
-    shape_fall_instead(editor, index);
+    const BasicBlock *block = editor_block(editor, index);
+    if (block_falls(block)) { /* the rare way now jumps, over the copy */
+        shape_make_jr(editor, index, shape_opposite(jump_of(block)->code.dst));
+        shape_route(editor, index, own,
+                    (Edge){block_fall(block)->to, GOES_BY_JUMP, block_fall(block)->weight});
+    } else {
+        shape_fall_instead(editor, index);
+    }
     shape_prune(editor, tail);
     return true;
 }

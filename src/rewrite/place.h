@@ -17,8 +17,8 @@ bool place_commit(Editor *editor, uint32_t index, Rule rule, uint32_t word);
 /* The index of the next instruction that uses the result at `index`, if nothing in between is in
  * the way of moving that instruction down to it; or NO_INDEX. */
 uint32_t place_next_user(const Editor *editor, const BasicBlock *block, uint32_t index);
-/* Whether the block writes these registers in front of `index`. Unseen code may have left any other
- * in flight, so that a read of it which looks useless is a guard. */
+/* Whether the block writes, or computes with, these registers in front of `index`. Unseen code may
+ * have left any other in flight, so that a read of it which looks useless is a guard. */
 bool place_is_fresh(const BasicBlock *block, uint32_t index, RegSet regs);
 /* The registers that are live behind the instruction at `index`. */
 RegSet place_live_after(const Editor *editor, const BasicBlock *block, uint32_t index);
@@ -31,5 +31,7 @@ bool jumps_exchange(Editor *editor, Place place);
 bool memory_forward(Editor *editor, Place place);
 bool products_accumulate(Editor *editor, Place place);
 bool sums_reuse(Editor *editor, Place place);
+/* This one works on the whole block. */
+bool allocate_block(Editor *editor, Place place);
 
 #endif

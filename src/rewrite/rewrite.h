@@ -13,7 +13,8 @@ bool rewrite_simplify_blocks(Editor *editor, uint32_t first, uint32_t end);
 bool rewrite_jumps(Editor *editor);
 /* This one takes loops apart, so it comes after those that look for loops. */
 bool rewrite_advance_tests(Editor *editor);
-/* Needs the loops too. */
+/* These two need the loops too. */
+bool rewrite_counters(Editor *editor);
 bool rewrite_hoist_invariants(Editor *editor);
 /* The three rewrites of a 1995 memo. */
 bool rewrite_memo(Editor *editor);

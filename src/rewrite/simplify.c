@@ -1,5 +1,6 @@
 /* Offers every instruction to the rewrites that make code smaller. */
 #include "edit/reorder.h"
+
 #include "ir/depend.h"
 #include "ir/liveness.h"
 #include "rewrite/place.h"
@@ -34,7 +35,8 @@ uint32_t place_next_user(const Editor *editor, const BasicBlock *block, uint32_t
 bool place_is_fresh(const BasicBlock *block, uint32_t index, RegSet regs)
 {
     for (uint32_t i = 0; i < index; i++)
-        regs &= ~block->insns.at[i].writes;
+        regs &= ~(block->insns.at[i].writes |
+                  (insn_is_pure(&block->insns.at[i]) ? block->insns.at[i].reads : 0));
     return !regs;
 }
 
@@ -67,7 +69,7 @@ static bool rewrite_any(Editor *editor, Place place)
     return drop_dead(editor, place) || peephole_apply(editor, place) ||
            copies_remove(editor, place) || indexing_apply(editor, place) ||
            jumps_exchange(editor, place) || memory_forward(editor, place) ||
-           products_accumulate(editor, place) || sums_reuse(editor, place);
+           sums_reuse(editor, place);
 }
 
 /* A rewrite may change what a block leaves in registers that nothing reads. */
@@ -101,6 +103,10 @@ static bool simplify_block(Editor *editor, uint32_t index)
             values_step(graph, &values, &insns->at[i++]);
         }
     }
+    /* Once the terms have their last form. */
+    for (uint32_t i = 0; i < insns->count; i++)
+        changed |= offer(editor, (Place){index, i, NULL}, products_accumulate, &end);
+    changed |= offer(editor, (Place){index, 0, NULL}, allocate_block, &end);
     for (uint32_t i = insns->count; changed && i-- > 0;)
         offer(editor, (Place){index, i, NULL}, drop_dead, &end);
     return changed;

@@ -154,21 +154,34 @@ typedef struct {
     uint32_t count;
 } Steps;
 
-/* Where all the bits that a step could carry into are known, it sets or clears some of them. */
-static bool flip_bits(const ValueSet *from, const ValueSet *to, uint32_t distance, uint8_t reg,
-                      Steps *steps)
+static bool is_short(int64_t distance)
 {
-    uint32_t upper = ~((distance & -distance) - 1);
-    if (~((from->zeros | from->ones) & (to->zeros | to->ones)) & upper ||
-        (from->kinds | to->kinds) & VALUE_SYMBOLIC)
+    return distance >= -RISC_LONGEST_STEP && distance <= RISC_LONGEST_STEP;
+}
+
+static bool push(Steps *steps, RiscOp op, int64_t quick, uint8_t reg)
+{
+    RiscInsn code = {(uint8_t)op, 0, reg, 0};
+    if (steps->count == MOST_STEPS || !risc_set_quick(&code, quick))
         return false;
-    for (uint32_t flips = (from->ones ^ to->ones) & upper; flips; flips &= flips - 1) {
-        uint8_t bit = (uint8_t)bits_lowest(flips);
-        if (steps->count == MOST_STEPS)
+    steps->at[steps->count++] = code;
+    return true;
+}
+
+/* Where all the bits that a step could carry into are known, it sets or clears some of them. */
+static bool flip_bits(const ValueSet *from, uint32_t distance, uint8_t reg, Steps *steps)
+{
+    uint32_t upper = ~((distance & -distance) - 1),
+             flips = (from->ones ^ (from->ones + distance)) & upper;
+    uint32_t carried = flips;
+    for (int shift = 1; shift < 32; shift *= 2)
+        carried |= carried >> shift;
+    if (~(from->zeros | from->ones) & carried & upper || from->kinds & VALUE_SYMBOLIC)
+        return false;
+    for (; flips; flips &= flips - 1)
+        if (!push(steps, from->ones & flips & -flips ? RISC_BCLR : RISC_BSET, bits_lowest(flips),
+                  reg))
             return false;
-        steps->at[steps->count++] =
-            (RiscInsn){to->ones >> bit & 1 ? RISC_BSET : RISC_BCLR, bit, reg, 0};
-    }
     return true;
 }
 
@@ -186,14 +199,14 @@ static bool find_steps(const Numbering *numbering, Chain chain, const Form *form
     int64_t distance = (int32_t)rest.offset;
     steps->count = holder != reg;
     steps->at[0] = (RiscInsn){RISC_MOVE, (uint8_t)holder, reg, 0};
-    if (distance && distance >= -RISC_LONGEST_STEP && distance <= RISC_LONGEST_STEP) {
-        steps->at[steps->count] = (RiscInsn){distance > 0 ? RISC_ADDQT : RISC_SUBQT, 0, reg, 0};
-        risc_set_quick(&steps->at[steps->count++], distance > 0 ? distance : -distance);
-    } else if (distance && (last->flags_live ||
-                            !flip_bits(graph_value(graph, form->value),
-                                       graph_value(graph, goal->value), rest.offset, reg, steps))) {
+    /* What is left of a long way, once bits are flipped, is a short step. */
+    int64_t span = 2 * RISC_LONGEST_STEP,
+            far = is_short(distance) ? 0 : (distance + span / 2) & -span;
+    int64_t near = distance - far;
+    if ((far && (last->flags_live ||
+                 !flip_bits(graph_value(graph, form->value), (uint32_t)far, reg, steps))) ||
+        (near && !push(steps, near > 0 ? RISC_ADDQT : RISC_SUBQT, near > 0 ? near : -near, reg)))
         return false;
-    }
     return steps->count < chain.words;
 }
 

@@ -1,0 +1,47 @@
+/* Makes a near address, such as the one that a call returns to, from the PC. That takes two words
+ * and two cycles, where a movei takes three. It ties the code down, so it comes late. */
+#include "edit/reorder.h"
+#include "reshape/row.h"
+
+static bool is_near(const Editor *editor, const BasicBlock *block, const Insn *insn)
+{
+    if (insn->code.op != RISC_MOVEI || insn->target == NO_INDEX || !insn_is_pure(insn))
+        return false;
+    const BasicBlock *target = editor_block(editor, insn->target);
+    return target->region == block->region && target->address >= block->address + block->size &&
+           target->address < block->address + block->size + RISC_LONGEST_STEP &&
+           shape_can_aim(editor, block, insn->target);
+}
+
+static bool try_pc(Editor *editor, uint32_t index, uint32_t at)
+{
+    edit_focus(editor, index, index);
+    edit_begin(editor);
+    BasicBlock *block = edit_block(editor, index);
+    Insn load = block->insns.at[at];
+    Insn step = insn_make(editor->graph, (RiscInsn){RISC_ADDQT, 0, load.code.dst, 0}, &load);
+    step.target = load.target;
+    at = reorder_move(editor, block, at, block_jump(block) - 1);
+    block->insns.at[at] =
+        insn_make(editor->graph, (RiscInsn){RISC_MOVEPC, 0, load.code.dst, 0}, &load);
+    graph_insert_insn(editor->graph, block, at + 1, step);
+    if (!reorder_settle(editor, block, block->live_out.flags) || !edit_settle(editor))
+        return edit_cancel(editor);
+    schedule_block(editor, index);
+    return edit_commit_rule(editor, -1, RULE_ADDRESS_FROM_PC, load.word, block->weight);
+}
+
+bool reshape_addresses(Editor *editor)
+{
+    bool changed = false;
+    for (uint32_t index = 0; index < editor->graph->blocks.count; index++) {
+        const BasicBlock *block = editor_block(editor, index);
+        if (!editor_allows(editor, RULE_ADDRESS_FROM_PC, block) || block_jump(block) == NO_INDEX ||
+            editor->graph->regions.at[block->region].floating)
+            continue;
+        for (uint32_t at = block_jump(block); at-- > 0;)
+            if (is_near(editor, block, &block->insns.at[at]))
+                changed |= try_pc(editor, index, at);
+    }
+    return changed;
+}
