@@ -30,6 +30,7 @@ static const Pass passes[] = {
     {"masks", 2, reshape_masks, true},
     {"simplify", 2, rewrite_simplify, true},
     {"memo", 1, rewrite_memo, false},
+    {"versions", 3, reshape_versions, true},
     {"inline", 3, reshape_inline, true},
     {"tails", 3, reshape_tails, true},
     {"tails", 3, reshape_tails, true}, /* a copy may end in a jump to another tail */

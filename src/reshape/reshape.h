@@ -6,6 +6,7 @@
 #include "edit/editor.h"
 
 bool reshape_inline(Editor *editor);
+bool reshape_versions(Editor *editor);
 /* Copies tails, rotates loops, and moves rare arms aside. */
 bool reshape_tails(Editor *editor);
 /* Unrolls and pipelines the innermost loops. */

@@ -1,5 +1,9 @@
 #include "reshape/row.h"
 
+#include "ir/values.h"
+
+enum { MOST_ROUTINE_BLOCKS = 24, MOST_ROUTINE_BYTES = 256 };
+
 bool row_has(const Editor *editor, Row row, uint32_t block)
 {
     EACH_IN_WINDOW(index, editor, row)
@@ -89,4 +93,61 @@ Row row_copy(Editor *editor, Row row, uint32_t behind)
     }
     arena_free(&scratch);
     return (Row){base, behind};
+}
+
+bool row_find_routine(const Editor *editor, uint32_t call, uint32_t first, Row *routine)
+{
+    const BasicBlock *caller = editor_block(editor, call);
+    if (editor_block(editor, first)->region != caller->region ||
+        caller->insns.at[block_jump(caller)].traits & INSN_SHARED)
+        return false;
+    *routine = (Row){first, first};
+    for (uint32_t count = 0;; routine->last = editor_block(editor, routine->last)->next) {
+        const BasicBlock *block = editor_block(editor, routine->last);
+        uint32_t jump = block_jump(block);
+        if (block->frozen || count++ == MOST_ROUTINE_BLOCKS)
+            return false;
+        if (jump != NO_INDEX && block->insns.at[jump].code.op == RISC_JUMP && !block_falls(block))
+            break;
+    }
+    EACH_IN_WINDOW(index, editor, *routine)
+    {
+        const BasicBlock *block = editor_block(editor, index);
+        for (uint32_t i = 0; index != routine->last && i < block->out.count; i++)
+            if (block->leaves || !row_has(editor, *routine, block->out.at[i].to))
+                return false;
+    }
+    return row_can_be_copied(editor, *routine) &&
+           row_bytes(editor, *routine) <= MOST_ROUTINE_BYTES && !row_has(editor, *routine, call);
+}
+
+bool row_jumps_to(const Editor *editor, Row row, Values *values, uint32_t to)
+{
+    const Graph *graph = editor->graph;
+    const BasicBlock *last = editor_block(editor, row.last);
+    const Insn *jump = &last->insns.at[block_jump(last)];
+    ValueId target = NO_VALUE;
+    EACH_IN_WINDOW(index, editor, row)
+    {
+        VEC_EACH(const Insn, insn, editor_block(editor, index)->insns) {
+            target = insn == jump ? values->regs[jump->code.src] : target;
+            values_step(graph, values, insn);
+            if (insn->writes && index != row.last) /* it may or may not run */
+                values->regs[insn->code.dst + (insn->writes >> 32 ? 32 : 0)] = VALUE_ID_UNKNOWN;
+        }
+    }
+    ValueSet address =
+        values_address(graph, graph_chip(graph, last->region), editor_block(editor, to)->label);
+    return !(jump->traits & INSN_SHARED) && target == valuetable_intern(graph->table, address);
+}
+
+void row_inline(Editor *editor, Row routine, uint32_t call, uint64_t all)
+{
+    uint64_t calls = editor_block(editor, call)->weight;
+    all = all > calls ? all : calls;
+    Row copy = row_copy(editor, routine, call);
+    row_scale(editor, copy, calls, all);
+    row_scale(editor, routine, all - calls, all);
+    shape_fall_instead(editor, call);
+    shape_fall_instead(editor, copy.last);
 }

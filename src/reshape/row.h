@@ -22,6 +22,13 @@ void row_scale(Editor *editor, Row row, uint64_t numerator, uint64_t denominator
  * last copy has none. */
 Row row_copy(Editor *editor, Row row, uint32_t behind);
 
+/* The leaf routine that a block calls: from `first` to a jump that does not come back within it. */
+bool row_find_routine(const Editor *editor, uint32_t call, uint32_t first, Row *routine);
+/* Takes `values` through a row, and returns whether its last jump surely goes to a block. */
+bool row_jumps_to(const Editor *editor, Row row, Values *values, uint32_t to);
+/* Copies a routine in place of a call's jump. `all` is the weight of all its calls. */
+void row_inline(Editor *editor, Row routine, uint32_t call, uint64_t all);
+
 /* A rewrite that could be made at one place. */
 typedef struct Trial Trial;
 
