@@ -180,6 +180,13 @@ bool edit_commit_rule(Editor *editor, int64_t allowance, Rule rule, uint32_t wor
     return true;
 }
 
+void edit_focus_on_all(Editor *editor)
+{
+    VEC_EACH(const Region, region, editor->graph->regions)
+        edit_focus(editor, region->head, region->tail);
+    editor->focus = NO_INDEX;
+}
+
 void edit_focus(Editor *editor, uint32_t first, uint32_t last)
 {
     assert(!editor->journal->dirty.count);

@@ -154,7 +154,8 @@ int64_t edit_rise(const Editor *editor);
 
 /* Brings liveness up to date with the open edit. */
 void edit_update_liveness(Editor *editor);
-/* Brings all else up to date too. Returns false if the code is not valid. */
+/* Brings all else up to date too. Returns false if the code is not valid; the edit must then be
+ * cancelled, unless only a jr is too short. */
 bool edit_settle(Editor *editor);
 /* Settles the edit, and keeps it if it raises the cost by no more than `allowance`, which may be
  * negative; else cancels it. */
@@ -164,6 +165,9 @@ bool edit_commit_rule(Editor *editor, int64_t allowance, Rule rule, uint32_t wor
 /* Turns to the blocks from `first` to `last`. Those behind are not timed again when they shift, as
  * their turn is still to come. */
 void edit_focus(Editor *editor, uint32_t first, uint32_t last);
+
+/* For the last passes, after which no block has another turn. */
+void edit_focus_on_all(Editor *editor);
 
 /* log.c */
 

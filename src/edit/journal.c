@@ -99,7 +99,7 @@ void journal_clean(Editor *editor)
         journal->marks.at[*index].dirty = false;
     VEC_EACH(const uint32_t, index, journal->queue)
         journal->marks.at[*index].queued = false;
-    journal->dirty.count = journal->queue.count = 0;
+    journal->dirty.count = journal->queue.count = journal->spans.count = 0;
     journal->rewired = false;
 }
 

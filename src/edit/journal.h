@@ -37,7 +37,7 @@ typedef struct Journal {
     VEC(JournalMark) marks; /* for each block */
     IndexList dirty;        /* edited since the last settling */
     bool rewired;           /* edges were among that */
-    IndexList spans;        /* pairs of anchors, between which the layout was worked out */
+    IndexList spans;        /* pairs of anchors, between which the layout has moved since */
     IndexList queue;        /* for whichever walk is under way */
 } Journal;
 

@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/bytes.h"
+#include "base/search.h"
 #include "ir/dataflow.h"
 
 enum {
@@ -227,6 +228,16 @@ static void take_jump(ValueSolver *solver, uint32_t index, Visitor at, uint32_t 
     flow_to(solver, at.block, to, context, *at.values);
 }
 
+/* Whether an edge of a jump to unseen code was found for another context. */
+static bool is_others(const Graph *graph, const ValueSet *target, uint32_t label)
+{
+    WordList places = wordset_list(graph->table, target->places);
+    uint32_t at;
+    LOWER_BOUND(at, 0, places.count, places.at[at] < label);
+    return target->kinds & VALUE_FOREIGN && !target->offset_low && !target->offset_high &&
+           !target->adjust && (at == places.count || places.at[at] != label);
+}
+
 /* In each context, a jump through a register takes only the edges that the register allows. */
 static void take_jumps(ValueSolver *solver, uint32_t index, Visitor at, BlockEnd end)
 {
@@ -250,9 +261,11 @@ static void take_jumps(ValueSolver *solver, uint32_t index, Visitor at, BlockEnd
     /* Unseen code makes an entry of wherever it may go, so in main code a guessed edge adds nothing
      * there. */
     for (uint32_t i = block_fall(block) != NULL; i < block->out.count; i++) {
-        const Word *label = graph_word(graph, graph_block(graph, block->out.at[i].to)->label);
-        if (!target || !block->leaves || at.vector != NO_INDEX || !label->escapes ||
-            label->handler_only)
+        uint32_t word = graph_block(graph, block->out.at[i].to)->label;
+        const Word *label = graph_word(graph, word);
+        bool needless = target && block->leaves && at.vector == NO_INDEX &&
+                        (label->escapes ? !label->handler_only : is_others(graph, target, word));
+        if (!needless)
             take_jump(solver, index, at, block->out.at[i].to, end.link);
     }
 }

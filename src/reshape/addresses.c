@@ -3,6 +3,8 @@
 #include "edit/reorder.h"
 #include "reshape/row.h"
 
+enum { SPARE_BYTES = 8 }; /* for what may yet be put between */
+
 static bool is_near(const Editor *editor, const BasicBlock *block, const Insn *insn)
 {
     if (insn->code.op != RISC_MOVEI || insn->target == NO_INDEX || !insn_is_pure(insn))
@@ -15,13 +17,19 @@ static bool is_near(const Editor *editor, const BasicBlock *block, const Insn *i
 
 static bool try_pc(Editor *editor, uint32_t index, uint32_t at)
 {
-    edit_focus(editor, index, index);
+    editor->external_limit = editor->cost.cycles[IF_EXTERNAL];
+
     edit_begin(editor);
     BasicBlock *block = edit_block(editor, index);
     Insn load = block->insns.at[at];
     Insn step = insn_make(editor->graph, (RiscInsn){RISC_ADDQT, 0, load.code.dst, 0}, &load);
     step.target = load.target;
-    at = reorder_move(editor, block, at, block_jump(block) - 1);
+    uint32_t to = at, distance = editor_block(editor, load.target)->address - block->address - 2;
+    for (uint32_t i = 0; i < to; i++)
+        distance -= risc_size(block->insns.at[i].code);
+    while (distance > RISC_LONGEST_STEP - SPARE_BYTES && to + 1 < block_jump(block))
+        distance -= risc_size(block->insns.at[++to].code);
+    at = to == at ? at : reorder_move(editor, block, at, to);
     block->insns.at[at] =
         insn_make(editor->graph, (RiscInsn){RISC_MOVEPC, 0, load.code.dst, 0}, &load);
     graph_insert_insn(editor->graph, block, at + 1, step);
@@ -34,6 +42,7 @@ static bool try_pc(Editor *editor, uint32_t index, uint32_t at)
 bool reshape_addresses(Editor *editor)
 {
     bool changed = false;
+    edit_focus_on_all(editor);
     for (uint32_t index = 0; index < editor->graph->blocks.count; index++) {
         const BasicBlock *block = editor_block(editor, index);
         if (!editor_allows(editor, RULE_ADDRESS_FROM_PC, block) || block_jump(block) == NO_INDEX ||

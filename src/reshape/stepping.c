@@ -82,17 +82,39 @@ static bool step_through(const Editor *editor, BasicBlock *block, const Run *run
     return added;
 }
 
+/* Frees the words that only align a block behind a jump, from one anchor to the next. */
+static void give_up_alignments(Editor *editor, uint32_t index)
+{
+    while (!editor_state(editor, index)->placement.modulus)
+        index = editor_block(editor, index)->prev;
+    while (!editor_state(editor, index = editor_block(editor, index)->next)->placement.modulus) {
+        if (editor_state(editor, index)->placement.phased &&
+            !editor_state(editor, index)->placement.rigid) {
+            edit_block(editor, index);
+            editor_state(editor, index)->placement.phased = false;
+        }
+    }
+}
+
 static bool try_run(Editor *editor, uint32_t index, const Run *run, RegSet free, uint32_t pointers)
 {
     uint32_t word = editor_block(editor, index)->insns.at[run->at[0]].word;
     uint32_t words = editor_room(editor, index) / 2;
     if (words < 2 * pointers || (pointers > 1 && words <= run->count))
         return false;
-    edit_focus(editor, index, index);
-    edit_begin(editor);
-    if (!step_through(editor, edit_block(editor, index), run, free, pointers, words) ||
-        !edit_settle(editor))
-        return edit_cancel(editor);
+    editor->external_limit = editor->cost.cycles[IF_EXTERNAL];
+    for (bool tight = false;; tight = true) {
+        edit_begin(editor);
+        if (!step_through(editor, edit_block(editor, index), run, free, pointers, words))
+            return edit_cancel(editor);
+        if (tight)
+            give_up_alignments(editor, index);
+        if (edit_settle(editor))
+            break;
+        edit_cancel(editor);
+        if (tight)
+            return false;
+    }
     schedule_block(editor, index);
     return edit_commit_rule(editor, -1, RULE_STEP_POINTER, word,
                             editor_block(editor, index)->weight);
@@ -118,6 +140,7 @@ static bool step_block(Editor *editor, uint32_t index)
 bool reshape_stepping(Editor *editor)
 {
     bool changed = false;
+    edit_focus_on_all(editor);
     for (uint32_t index = 0; index < editor->graph->blocks.count; index++)
         if (editor_allows(editor, RULE_STEP_POINTER, editor_block(editor, index)))
             changed |= step_block(editor, index);

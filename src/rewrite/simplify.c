@@ -14,10 +14,12 @@ BasicBlock *place_edit(Editor *editor, uint32_t block)
 bool place_commit(Editor *editor, uint32_t index, Rule rule, uint32_t word)
 {
     BasicBlock *block = editor_block(editor, index);
+    uint32_t size = block->size;
     if (!reorder_settle(editor, block, block->live_out.flags))
         return edit_cancel(editor);
     /* Fewer words are worth a stall that the scheduler has yet to cover. */
-    return edit_commit_rule(editor, (int64_t)block->weight / 16, rule, word, block->weight);
+    uint64_t allowance = block->weight / 16 + (block->size + 2 < size ? block->weight : 0);
+    return edit_commit_rule(editor, (int64_t)allowance, rule, word, block->weight);
 }
 
 uint32_t place_next_user(const Editor *editor, const BasicBlock *block, uint32_t index)

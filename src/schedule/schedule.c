@@ -85,6 +85,13 @@ void schedule_roughly(Editor *editor, Window window)
 void schedule_block(Editor *editor, uint32_t index)
 {
     beam_schedule(editor, index, width_for(editor, index, &efforts[1]));
+    /* A slot that takes no time to fill still saves a word. */
+    uint32_t count = editor_block(editor, index)->insns.count;
+    if (count > 2 && slot_is_empty(editor_block(editor, index))) {
+        edit_begin(editor);
+        reorder_move(editor, edit_block(editor, index), count - 3, count - 1);
+        reorder_commit(editor, index, 0);
+    }
 }
 
 /* A window ends with its routine, or else where the weight is low, so that it holds a loop together

@@ -27,6 +27,21 @@
     OFTEN("shrq #10,r2 | movei #" first ",r1 | and r1,r2 | shrq #3,r3 | movei #" second            \
           ",r1 | and r1,r3 | add r2,r4 | add r3,r5 | move r4,r2 | move r5,r3")                     \
     "moveq #0,r1 | END"
+#define DISPATCH(test)                                                                             \
+    "movei #top,r22 | movei #x,r23 | " COUNT(                                                      \
+        31) "add r2,r3 | jump (r23) | nop | dc.w 0 | x:: | rorq #1,r3 | subq #1,r9 | jr " test     \
+            ",top | nop | END"
+#define CALLS_BEHIND_STOP                                                                          \
+    "movei #sub,r20 | movei #top,r22 | " COUNT(                                                    \
+        8) "movei #back,r21 | jump (r20) | nop | back: | subq #1,r9 | jump ne,(r22) | nop | END "  \
+           "| sub: | "
+#define INDEXED(use)                                                                               \
+    "moveq #0,r4 | top: | move r4,r1 | shlq #2,r1 | movei #$F03800,r2 | add r2,r1 | load (r1),r2 " \
+    "| " use " | addq #1,r4 | moveq #16,r1 | cmp r4,r1 | jr ne,top | nop | moveq #0,r1 | END"
+#define DELAY_LINE "add r1,r6 | xor r2,r6 | sub r3,r6 | move r2,r3 | move r1,r2 | movefa r4,r1 | "
+#define FLIPPED(second)                                                                            \
+    "moveq #15,r3 | and r2,r3 | shlq #2,r3 | movei #$F03800,r1 | add r3,r1 | load (r1),r4 | "      \
+    "movei #" second ",r1 | add r3,r1 | store r4,(r1) | END"
 #define PUSHES                                                                                     \
     LOCAL OFTEN("store r4,(r14+1) | store r5,(r14+2) | store r6,(r14+3) | store r7,(r14+4) | "     \
                 "store r8,(r14+5) | store r9,(r14+6) | store r10,(r14+7)")
@@ -103,6 +118,22 @@ const RuleCase rule_cases[] = {
             "| not r2 | y: | add r2,r3 | jump (r22) | nop | nop | out: | END",
      "btst #0,r9 | jr eq,x | nop | neg r2 | jr y | nop | x: | not r2 | y: | add r2,r3 | jr z | nop "
      "| nop | z: | END"},
+    {"duplicate-tail", DISPATCH("ne"), DISPATCH("hi")},
+    {"version-loop", CALLS_BEHIND_STOP "add r1,r2 | jump (r21) | nop",
+     CALLS_BEHIND_STOP "add r1,r2 | move r22,r20 | jump (r21) | nop"},
+    {"index-to-pointer", INDEXED("add r2,r3"), INDEXED("add r4,r3")},
+    {"address-from-pc",
+     "movei #sub,r20 | movei #back,r21 | jump (r20) | not r3 | back: | END | dc.w 0 | sub: | jump "
+     "(r21) | nop",
+     "movei #sub,r20 | movei #back,r21 | jump (r20) | not r3 | dcb.w 16,0 | back: | END | dc.w 0 | "
+     "sub: | jump (r21) | nop"},
+    {"coalesce-copy", DELAY_LINE DELAY_LINE DELAY_LINE "END",
+     "move r2,r1 | move r3,r2 | move r1,r3 | END"},
+    {"accumulate",
+     "imult r1,r2 | imult r3,r4 | add r4,r2 | imult r5,r6 | add r6,r2 | moveq #0,r4 | moveq #0,r6 "
+     "| END",
+     "imult r1,r2 | imult r3,r4 | add r4,r2 | moveq #0,r4 | END"},
+    {"reuse-sum", FLIPPED("$F03904"), FLIPPED("$F03944")},
     {"split-arms",
      "movei #top,r22 | " COUNT(30) SIGNED_DIVIDE EIGHT_STEPS
      " | xor r17,r6 | move r6,r17 | subq #1,r9 | jump ne,(r22) | nop | END",
@@ -214,6 +245,10 @@ const RuleCase rule_cases[] = {
      "shlq #17,r3 | sharq #17,r3 | imult r2,r3 | END"},
     {"needless-extension", "shlq #16,r3 | shrq #16,r3 | mult r2,r3 | END",
      "shlq #16,r3 | shrq #16,r3 | mult r3,r3 | END"},
+    {"fold-constant", "movei #$1234,r2 | bset #16,r2 | END",
+     "movei #$1234,r2 | bset #16,r2 | STOP"},
+    {"fold-constant", "movei #$1234,r2 | addq #8,r2 | END",
+     "movei #$1234,r2 | add r2,r3 | addq #8,r2 | END"},
 };
 
 const size_t rule_case_count = COUNT_OF(rule_cases);

@@ -189,9 +189,10 @@ static void the_verifier_finds_a_lost_edge(void **state)
 #define VECTORS                                                                                    \
     "movei #main,r0 | jump (r0) | nop | nop | nop | nop | movei #handler,r30 | jump (r30) | nop "  \
     "| "
-#define HANDLER                                                                                    \
-    "handler: | add r5,r6 | movei #$F02100,r30 | load (r30),r29 | load (r31),r28 | addq #2,r28 | " \
-    "addq #4,r31 | jump (r28) | store r29,(r30)"
+#define RETURN                                                                                     \
+    "movei #$F02100,r30 | load (r30),r29 | load (r31),r28 | addq #2,r28 | addq #4,r31 | jump "     \
+    "(r28) | store r29,(r30)"
+#define HANDLER "handler: | add r5,r6 | " RETURN
 
 static void a_handler_shares_only_its_own_bank(void **state)
 {
@@ -218,6 +219,58 @@ static void no_main_code_starts_in_the_nops_above_a_handler(void **state)
                                         "| store r2,(r1) | nop | nop | END");
     assert_int_equal(at(graph, "handler")->modes, RUNS_IN_HANDLER);
     assert_int_equal(at(graph, "handler")->shared, 0);
+}
+
+static void a_handler_that_the_68000_enables_is_no_main_code(void **state)
+{
+    const Graph *graph = analyse(state, ".gpu | .org $F03000 | .rept 8 | nop | .endr | " HANDLER
+                                        " | dc.w 0 | main:: | END");
+    assert_int_equal(at(graph, "handler")->modes, RUNS_IN_HANDLER);
+}
+
+#define ENABLE "movei #$F02100,r1 | movei #$4020,r2 | store r2,(r1) | nop | nop | "
+
+static void a_label_in_a_register_that_a_handler_restores_is_no_entry(void **state)
+{
+    const Graph *graph =
+        analyse(state, VECTORS "main: | " ENABLE
+                               "END | dc.w 0 | handler: | store r7,(r8) | movei #x,r7 | x: | subq "
+                               "#1,r9 | jump ne,(r7) | nop | load (r8),r7 | " RETURN);
+    assert_false(at(graph, "x")->entry);
+}
+
+static void a_handler_goes_only_to_the_labels_that_it_is_given(void **state)
+{
+    const Graph *graph =
+        analyse(state, "movei #main,r0 | jump (r0) | nop | nop | nop | nop | move r7,r8 | jump "
+                       "(r8) | nop | main: | movei #x,r0 | moveta r0,r7 | " ENABLE
+                       "movei #y,r7 | store r7,(r9) | y: | END | dc.w 0 | x: | " RETURN);
+    assert_int_equal(at(graph, "x")->modes, RUNS_IN_HANDLER);
+    assert_int_equal(at(graph, "y")->modes, RUNS_IN_MAIN);
+}
+
+static void an_unknown_caller_does_not_return_to_a_known_one(void **state)
+{
+    const Graph *graph =
+        analyse(state, "moveq #5,r3 | movei #back,r1 | jr sub | nop | back: | add r3,r4 | moveq "
+                       "#0,r1 | END | dc.w 0 | sub:: | jump (r1) | nop");
+    assert_true(valueset_is_constant(graph_value(graph, at(graph, "back")->s)));
+}
+
+static void the_checkers_cautions_are_added(void **state)
+{
+    const Program *program = test_program(
+        *state,
+        trial_text(*state,
+                   "movei #$4000,r1 | store r2,(r1) | x: | moveq #1,r3 | y: | add r3,r4 | END"));
+    Cautions cautions = {.items = ARENA_NEW(*state, Caution, program->items.count)};
+    const Graph *plain = recover_graph(*state, program, NULL);
+    cautions.items[at(plain, "x")[-1].item].roams = true;
+    cautions.items[at(plain, "y")->item].main_entry = true;
+    const Graph *graph = recover_graph_with_cautions(*state, program, NULL, &cautions);
+    assert_true(at(plain, "x")[-1].footprint.plain && !at(graph, "x")[-1].footprint.plain);
+    assert_true(valueset_is_constant(graph_value(plain, at(plain, "y")->s)));
+    assert_false(valueset_is_constant(graph_value(graph, at(graph, "y")->s)));
 }
 
 static void an_index_from_a_label_counts_up(void **state)
@@ -266,7 +319,13 @@ int main(void)
         ARENA_TEST(main_code_that_runs_into_a_handler_shares_its_registers),
         ARENA_TEST(an_enable_bit_without_a_handler_shares_all_of_bank_0),
         ARENA_TEST(no_main_code_starts_in_the_nops_above_a_handler),
+        ARENA_TEST(a_handler_that_the_68000_enables_is_no_main_code),
+        ARENA_TEST(a_label_in_a_register_that_a_handler_restores_is_no_entry),
+        ARENA_TEST(a_handler_goes_only_to_the_labels_that_it_is_given),
+        ARENA_TEST(an_unknown_caller_does_not_return_to_a_known_one),
+        ARENA_TEST(the_checkers_cautions_are_added),
         ARENA_TEST(an_index_from_a_label_counts_up),
+
         ARENA_TEST(small_numbers_of_the_68000_do_not_name_code_at_origin_0),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
