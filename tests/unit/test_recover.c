@@ -244,9 +244,10 @@ static void a_handler_goes_only_to_the_labels_that_it_is_given(void **state)
     const Graph *graph =
         analyse(state, "movei #main,r0 | jump (r0) | nop | nop | nop | nop | move r7,r8 | jump "
                        "(r8) | nop | main: | movei #x,r0 | moveta r0,r7 | " ENABLE
-                       "movei #y,r7 | store r7,(r9) | y: | END | dc.w 0 | x: | " RETURN);
+                       "movei #y,r6 | store r6,(r9) | jump (r6) | nop | y: | movei #z,r7 | jump "
+                       "(r7) | nop | z: | END | dc.w 0 | x: | " RETURN);
     assert_int_equal(at(graph, "x")->modes, RUNS_IN_HANDLER);
-    assert_int_equal(at(graph, "y")->modes, RUNS_IN_MAIN);
+    assert_int_equal(at(graph, "z")->modes, RUNS_IN_MAIN);
 }
 
 static void an_unknown_caller_does_not_return_to_a_known_one(void **state)

@@ -177,7 +177,8 @@ static void see_after_divide(Sight *sight)
     bool contested = next->marks & MARK_UNDER_LOAD; /* the quotient may land a cycle late */
     if (reads && next->insn.op == RISC_NEG && (watch->pending || sight->watcher->is_source))
         meet_at(sight, WATCHED_UNGUARDED_NEG, 0, false);
-    if (watch->pending && reads && !needs_both_ports(next)) {
+    if (watch->pending && reads && risc_reads(next->insn) & watch->result &&
+        !needs_both_ports(next)) {
         next->marks |= MARK_EARLY_READER;
         if (contested)
             meet_by(sight, WATCHED_QUOTIENT_LATE, LATENCY_DIVIDE);
