@@ -66,11 +66,12 @@ fill:	move	extent,step		; one row down, and back by the width
 .busy:	load	(r14+B_CMD),status
 	btst	#0,status
 	jr	eq,.busy
-	movefa	link,back
+	nop
 	store	corner,(r14+A1_PIXEL)
+	movefa	link,back
 	store	step,(r14+A1_STEP)
 	store	colour,(r14+B_PATD)
 	store	extent,(r14+B_COUNT)
 	jump	(back)
 	store	command,(r14+B_CMD)
-	dc.w	$E400,$E400	; padding
+	dc.w	$E400	; padding

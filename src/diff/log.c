@@ -51,7 +51,7 @@ static void read_hold(Diff *diff, const Hold *hold)
     note->fix = hold->remedy;
     note->cycles = hold->cycles;
     note->instructions = count;
-    note->notable = hold->cycles > 0 || count >= LONG_HOLD;
+    note->notable = hold->cycles > 0 || hold->spreads || count >= LONG_HOLD;
 }
 
 /* A line takes the edits of its origin. A further copy takes only those that unrolled or added

@@ -123,12 +123,27 @@ static bool is_out_of_order(const BasicBlock *block, uint32_t index, uint32_t po
     return false;
 }
 
+/* Whether an instruction has left its block only to be merged with its twin from another. */
+static bool is_merged(const Sightings *sightings, const Sighting *seen)
+{
+    const Sighting *same = seen;
+    while (same > sightings->at && same[-1].word == seen->word)
+        same--;
+    for (; same < sightings->at + sightings->count && same->word == seen->word; same++)
+        if (same->now)
+            return false;
+    return true;
+}
+
 /* RULE_COUNT for an instruction that the scheduler has left alone, or that is logged elsewhere. */
-static Rule rule_of(const Editor *editor, const Sighting *seen, const Sighting *now)
+static Rule rule_of(const Editor *editor, const Sightings *sightings, const Sighting *seen,
+                    const Sighting *now)
 {
     const BasicBlock *block = editor_block(editor, seen->block);
+    if (!now && !seen->now && !seen->idle)
+        return is_merged(sightings, seen) ? RULE_HOIST : RULE_COUNT;
     if (!now && !seen->now)
-        return !seen->idle ? RULE_COUNT : seen->in_slot ? RULE_FILL_SLOT : RULE_DROP_NOP;
+        return seen->in_slot ? RULE_FILL_SLOT : RULE_DROP_NOP;
     if (!now && seen->idle)
         return seen->in_slot ? RULE_FILL_SLOT : RULE_INSERT_NOP;
     const Insn *insn = &block->insns.at[(now ? now : seen)->position];
@@ -191,7 +206,7 @@ void log_schedule(Editor *editor)
     uint32_t logged = editor->log.count;
     for (uint32_t i = 0; i < sightings.count; i++) {
         const Sighting *seen = &sightings.at[i], *now = survivor(&sightings, seen);
-        Rule rule = rule_of(editor, seen, now);
+        Rule rule = rule_of(editor, &sightings, seen, now);
         if (rule != RULE_COUNT)
             add_item(editor, edit_of(editor, &blocks, logged, seen, rule), seen->word);
         i += now != NULL;

@@ -11,6 +11,18 @@ static uint32_t item_of(const Graph *graph, uint32_t word)
     return word == NO_INDEX ? NO_INDEX : graph_word(graph, word)->item;
 }
 
+/* Whether setting GO again behind a stop would run a routine that the program also calls. */
+static bool restarts_routine(const Graph *graph, const Word *word)
+{
+
+    while (word->held == HELD_STOP || word_is_nop(word))
+        word++;
+    VEC_EACH(const uint32_t, from, graph_block(graph, word->block)->in)
+        if (graph_block(graph, *from)->resume != NO_INDEX)
+            return word->starts;
+    return false;
+}
+
 static Hold hold_at(Arena *arena, const Graph *graph, const Word *word)
 {
     const HeldText *text = &held_texts[word->held];
@@ -22,13 +34,18 @@ static Hold hold_at(Arena *arena, const Graph *graph, const Word *word)
                  item_of(graph, word->held_by[0]),
                  item_of(graph, word->held_by[1]),
                  text->remedy,
-                 0};
+                 0,
+                 false};
     if (word->held == HELD_HAZARD) {
         uint32_t first = graph_word(graph, word->held_by[1])->held_by[0];
         hold.first = item_of(graph, first);
         hold.hazard = hazard_catalogue[word->hazard].name;
         hold.remedy = hazard_catalogue[word->hazard].fix;
     }
+    hold.spreads = word->held == HELD_STOP && restarts_routine(graph, word);
+    if (hold.spreads)
+        hold.remedy = "end the stop with an idle loop, or a restart may run the routine behind it "
+                      "and return with any registers";
     /* A hint frees only an access that may just as well go elsewhere. */
     const Word *access = word->held == HELD_CONTROL ? graph_word(graph, word->held_by[0]) : NULL;
     if (access && !valueset_is_narrow(&access->footprint.address))
@@ -81,7 +98,7 @@ void explain_holds(Arena *arena, Editor *editor, uint32_t index, Proposal *propo
     }
     for (uint32_t i = 0; editor->options->explain && i < proposal->holds.count; i++) {
         Hold *hold = &proposal->holds.at[i];
-        if (hold->remedy && region->first < region->end)
+        if (hold->remedy && region->first < region->end && !hold->spreads)
             hold->cycles =
                 price(editor, graph->item_words[hold->item], graph->item_words[hold->end]);
     }
@@ -120,7 +137,7 @@ static void explain_order(Arena *arena, Editor *editor, uint32_t index, Proposal
             VEC_PUSH(arena, proposal->holds,
                      (Hold){load->item, load->item, "memory-order",
                             "the load may overlap the store above it", NULL, store->item,
-                            load->item, remedy, (int32_t)cycles});
+                            load->item, remedy, (int32_t)cycles, false});
     }
     arena_free(&scratch);
 }

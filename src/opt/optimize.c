@@ -282,7 +282,7 @@ Optimized optimize(Arena *arena, const Program *program, const OptOptions *optio
         const HeldText *text = &held_texts[HELD_UNREADABLE];
         VEC_PUSH(arena, optimizer.result.holds,
                  (Hold){0, program->items.count, text->name, text->reason, NULL, NO_INDEX, NO_INDEX,
-                        NULL, 0});
+                        NULL, 0, false});
         return optimizer.result;
     }
     optimizer.promise = (CheckOptions){.level = options->level,

@@ -18,6 +18,7 @@ typedef struct Hold {
     uint32_t first, second; /* the two items that make it, or NO_INDEX */
     const char *remedy;     /* the hint or edit that would free it, or NULL */
     int32_t cycles;         /* that this would save on each pass; 0 unless OptOptions.explain */
+    bool spreads;           /* it costs cycles elsewhere, which are not counted */
 } Hold;
 
 /* A rewrite of level 3 that found no room. */

@@ -8,20 +8,23 @@
 enum {
     WINDOW_INSNS = 96,
     MANY_TRIPS = 16,
-    SURE_BONUS = 4, /* for the effort on a loop that is known to run so often */
-    HOT = 3,        /* the emphasis from which a block is worth the dearer searches */
+
+    HOT = 3, /* the emphasis from which a block is worth the dearer searches */
 };
 
 /* By level: the beam for a cold and a hot block, and the annealer's steps for a unit of demand. */
 typedef struct {
     uint32_t cold_width, hot_width, cold_effort, hot_effort, most_effort;
+    uint32_t sure_bonus; /* for a loop that is known to run many times */
 } Effort;
 
+enum { ROUGH, LAST_TOUCH };
+
 static const Effort efforts[] = {
-    {4, 8, 0, 6, 60000}, /* rough */
-    {8, 24, 8, 16, 300000},
-    {8, 20, 36, 40, 230000},
-    {16, 64, 40, 200, 3000000},
+    [ROUGH] = {4, 8, 0, 6, 60000, 1},
+    {8, 24, 8, 16, 300000, 4},
+    {8, 20, 36, 40, 230000, 4},
+    {16, 64, 40, 200, 3000000, 1},
 };
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
@@ -58,9 +61,9 @@ static void search_window(Editor *editor, Window window, const Effort *effort, I
             continue;
         steps += (uint64_t)(block->insns.count + 1) * (block->insns.count + 8) * emphasis *
                  (emphasis >= HOT ? effort->hot_effort : effort->cold_effort);
-        if (optimal && block->loop != NO_INDEX &&
+        if (block->loop != NO_INDEX && effort->sure_bonus > 1 &&
             loops_trips(&editor->graph->loops.at[block->loop]) >= MANY_TRIPS)
-            bonus = editor_level(editor, block) < 3 ? SURE_BONUS : 1;
+            bonus = effort->sure_bonus;
         beam_schedule(editor, index, width);
         rename_block(editor, index, width);
     }
@@ -70,7 +73,7 @@ static void search_window(Editor *editor, Window window, const Effort *effort, I
                   (steps < effort->most_effort ? steps : effort->most_effort) * bonus);
     EACH_IN_WINDOW(index, editor, window)
     {
-        if (beam_schedule(editor, index, width_for(editor, index, effort)) && optimal)
+        if (beam_schedule(editor, index, width_for(editor, index, effort)))
             VEC_PUSH(editor->arena, *optimal, index);
         restore_quick_steps(editor, index);
     }
@@ -79,18 +82,27 @@ static void search_window(Editor *editor, Window window, const Effort *effort, I
 void schedule_roughly(Editor *editor, Window window)
 {
     edit_focus(editor, window.first, window.last);
-    search_window(editor, window, &efforts[0], NULL);
+    search_window(editor, window, &efforts[ROUGH], &(IndexList){0});
 }
 
 void schedule_block(Editor *editor, uint32_t index)
 {
-    beam_schedule(editor, index, width_for(editor, index, &efforts[1]));
+    uint32_t logged = editor->log.count;
+    editor_mark_order(editor, index);
+    edit_begin(editor);
+    beam_schedule(editor, index, width_for(editor, index, &efforts[LAST_TOUCH]));
     /* A slot that takes no time to fill still saves a word. */
     uint32_t count = editor_block(editor, index)->insns.count;
     if (count > 2 && slot_is_empty(editor_block(editor, index))) {
         edit_begin(editor);
         reorder_move(editor, edit_block(editor, index), count - 3, count - 1);
         reorder_commit(editor, index, 0);
+    }
+    log_schedule(editor);
+    edit_keep(editor);
+    while (logged < editor->log.count) { /* the rewrite is credited with all that they save */
+        Edit *edit = &editor->log.at[logged++];
+        edit->cycles = edit->bytes = 0;
     }
 }
 

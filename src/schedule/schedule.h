@@ -28,7 +28,7 @@ void schedule_roughly(Editor *editor, Window window);
 /* Schedules the loops of one block that go over the bus, before they are unrolled: the order that
  * keeps the bus is hard to find again in each copy. */
 bool schedule_bus_loops(Editor *editor);
-/* Orders one block anew, within an edit that is settled. */
+/* Orders one block anew, within an edit that is settled, and logs what it moves. */
 void schedule_block(Editor *editor, uint32_t index);
 /* Fills empty slots from across calls and returns, which the windows do not cross. */
 void schedule_across_calls(Editor *editor);

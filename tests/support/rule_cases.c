@@ -249,6 +249,10 @@ const RuleCase rule_cases[] = {
      "movei #$1234,r2 | bset #16,r2 | STOP"},
     {"fold-constant", "movei #$1234,r2 | addq #8,r2 | END",
      "movei #$1234,r2 | add r2,r3 | addq #8,r2 | END"},
+    {"zero-operand", "moveq #0,r2 | store r2,(r5) | add r3,r2 | END",
+     "moveq #0,r2 | add r3,r2 | addc r4,r5 | END"},
+    {"zero-operand", "moveq #0,r2 | not r3 | sub r2,r3 | END",
+     "moveq #0,r2 | not r3 | sub r3,r2 | END"},
 };
 
 const size_t rule_case_count = COUNT_OF(rule_cases);

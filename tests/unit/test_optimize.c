@@ -233,6 +233,25 @@ static void what_cannot_be_moved_is_named(void **state)
     }
 }
 
+static const char *remedy_for_stop(Arena *arena, const char *between)
+{
+    const char *sketch = arena_printf(
+        arena, "movei #back,r21 | jr sub | nop | back: | END | %s sub: | not r2 | jump (r21) | nop",
+        between);
+    Trial trial = trial_run(arena, trial_text(arena, sketch), trial_options(2));
+    VEC_EACH(const Hold, hold, trial.result.holds)
+        if (strcmp(hold->id, "stop") == 0)
+            return hold->remedy;
+    fail_msg("no stop is held");
+    return NULL;
+}
+
+static void a_routine_behind_a_stop_is_pointed_out(void **state)
+{
+    assert_non_null(remedy_for_stop(*state, ""));
+    assert_null(remedy_for_stop(*state, "idle: | jr idle | nop |"));
+}
+
 /* One stall kept each of these apart, and came from an instruction further up. */
 static void a_stall_that_holds_off_a_hazard_stays(void **state)
 {
@@ -381,6 +400,7 @@ int main(void)
         ARENA_TEST(growth_stays_within_its_limits),
         ARENA_TEST(size_can_come_first),
         ARENA_TEST(what_cannot_be_moved_is_named),
+        ARENA_TEST(a_routine_behind_a_stop_is_pointed_out),
         ARENA_TEST(a_stall_that_holds_off_a_hazard_stays),
         ARENA_TEST(an_overwritten_load_is_still_in_flight),
         ARENA_TEST(what_keeps_the_bus_granted_stays),
