@@ -88,6 +88,13 @@ static bool is_needed(const Insn *insn, const BasicBlock *block)
            (insn->changes & RESOURCE_FLAGS && block->live_in.flags);
 }
 
+/* Nothing sinks past such a loop: work that comes before a wait is hidden in it. */
+static bool is_wait(const Editor *editor, uint32_t index)
+{
+    const BasicBlock *block = editor_block(editor, index);
+    return block->polls && block_taken(block) && block_taken(block)->to == index;
+}
+
 /* Whether it may run on a path that did not have it. */
 static bool may_speculate(const Insn *insn)
 {
@@ -169,7 +176,8 @@ bool motion_sink(Editor *editor, Motion motion, uint32_t to)
         const BasicBlock *from = editor_block(editor, above.blocks[i]);
         above.indices[i] = find_like(editor, from, &insn, false);
         if (above.indices[i] == NO_INDEX ||
-            (insn.traits & INSN_LOAD && from->polls != editor_block(editor, to)->polls))
+            (insn.traits & INSN_LOAD && from->polls != editor_block(editor, to)->polls) ||
+            (to != above.blocks[i] && is_wait(editor, above.blocks[i])))
             return false;
         VEC_EACH(const Edge, edge, from->out) {
             const BasicBlock *other = editor_block(editor, edge->to);
@@ -257,7 +265,7 @@ bool motion_cross_arms(Editor *editor, Motion motion, bool up)
     uint32_t last = row.count - 1;
     for (uint32_t i = 0; i <= last; i++) {
         const BasicBlock *arm = editor_block(editor, row.blocks[i]);
-        if (load && arm->polls)
+        if (load ? arm->polls : !up && is_wait(editor, row.blocks[i]))
             return false;
         for (uint32_t k = 0; i && i < last && k < arm->insns.count; k++)
             if (!(up ? depend_commutes(editor->graph, &arm->insns.at[k], &insn)

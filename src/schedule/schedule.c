@@ -24,7 +24,7 @@ static const Effort efforts[] = {
     [ROUGH] = {4, 8, 0, 6, 60000, 1},
     {8, 24, 8, 16, 300000, 4},
     {8, 20, 36, 40, 230000, 4},
-    {16, 64, 40, 200, 3000000, 1},
+    {16, 64, 40, 200, 3000000, 2},
 };
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
