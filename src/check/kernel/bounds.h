@@ -46,7 +46,7 @@ enum {
     REACH_NAMED = REACH_REST - 1,
     REACH_ALL = REACH_NAMED | REACH_REST,
     REACH_INHERITED = 2 * REACH_REST, /* only because other code may have left it in a register */
-    REACH_RELAYED = 4 * REACH_REST,   /* and it has been stepped or stored since, so it is not handed on */
+    REACH_RELAYED = 4 * REACH_REST,   /* and it was stepped or stored since, so is not handed on */
 };
 
 typedef struct Bounds {
