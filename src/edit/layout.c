@@ -203,7 +203,6 @@ static bool review(Editor *editor, uint32_t first, uint32_t last)
 bool layout_place(Editor *editor)
 {
     Journal *journal = editor->journal;
-
     journal->stamp++;
     VEC_EACH(const uint32_t, index, journal->dirty) {
         const BasicBlock *block = editor_block(editor, *index);

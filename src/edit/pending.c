@@ -7,7 +7,8 @@
 #include "base/bits.h"
 
 enum {
-    QUIET_WINDOW = 32,                             /* as BUS_WINDOW, for a load on the quiet bus */
+    /* As BUS_WINDOW, for a load on the quiet bus. */
+    QUIET_WINDOW = 32,
     WORD_TRANSFER = DSP_WORD_CYCLES + DRAM_CYCLES, /* the DSP's fastest */
     LONG_TRANSFER = 2 * WORD_TRANSFER + DSP_BETWEEN_WORDS,
     /* From a DSP store to the latest that can meet it on the quiet bus. */
@@ -424,8 +425,7 @@ uint8_t pending_age_needed(const HazardWalk *walk, const Pending *pending, const
     return needed;
 }
 
-/* Where paths join, only the youngest load is remembered. So each path is measured before it does.
- */
+/* Where paths join, only the youngest load is remembered. So each is measured before that. */
 static bool may_leave(const HazardWalk *walk, Pending *pending, const BasicBlock *block)
 {
     const Graph *graph = walk->graph;

@@ -37,8 +37,8 @@ typedef struct Pending {
 /* By how much an instruction of the source misses each safe distance. */
 typedef struct Tolerance {
     uint8_t instructions[HAZARD_ID_COUNT];
-    uint8_t loads[32],
-        cycles[32];   /* for a load into each register: in instructions, and in likely cycles */
+    /* For a load into each register: in instructions, and in likely cycles. */
+    uint8_t loads[32], cycles[32];
     RegSet registers; /* that may be in flight where they should not be */
     /* Where only its exact timing may be saving it: the instructions in front of it that count. */
     uint8_t delicate, hazard, distance;

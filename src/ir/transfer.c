@@ -32,7 +32,7 @@ ValueSet values_address(const Graph *graph, Chip chip, uint32_t index)
 ValueSet values_number(const Graph *graph, Chip chip, uint32_t number)
 {
     ValueSet value = valueset_number(chip, number);
-    if (!chip_in_ram(CHIP_GPU, number) && !chip_in_ram(CHIP_DSP, number))
+    if (!chip_in_either_ram(number))
         return value;
     VEC_EACH(const Region, region, graph->regions) {
         uint32_t word = region->first + (number - graph_word(graph, region->first)->address) / 2;

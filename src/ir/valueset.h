@@ -25,7 +25,6 @@ enum {
     VALUE_LOOSE = 1 << 6,      /* they came by a way that many values share, not from one cell */
     VALUE_AIMED = 1 << 7,  /* its controls were not merely left over in a register by other code */
     VALUE_LOADED = 1 << 8, /* it comes from memory, by way of registers alone */
-
 };
 
 enum { ADJUST_UNKNOWN = INT8_MAX };

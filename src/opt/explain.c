@@ -14,7 +14,6 @@ static uint32_t item_of(const Graph *graph, uint32_t word)
 /* Whether setting GO again behind a stop would run a routine that the program also calls. */
 static bool restarts_routine(const Graph *graph, const Word *word)
 {
-
     while (word->held == HELD_STOP || word_is_nop(word))
         word++;
     VEC_EACH(const uint32_t, from, graph_block(graph, word->block)->in)

@@ -161,13 +161,12 @@ static void jump_through(Recovery *recovery, Visitor at, const ValueSet *target,
                      : words_keep_distance(recovery, places.at[i], target->offset_low, jump->word);
         if (target->kinds & VALUE_NUMBERED)
             words_pin(recovery, places.at[i], PIN_ALWAYS);
-
-        if (word == NO_INDEX)
+        if (word == NO_INDEX) {
             jump_computed(recovery, at.block, target, places.at[i], jump->word);
-        else
+        } else {
             jump_to(recovery, at.block, word);
-        if (word != NO_INDEX)
             recovery->notes[word].jumped = true;
+        }
     }
     if (!other)
         return;

@@ -147,8 +147,7 @@ static bool may_be_flag(const Graph *graph, const Word *load)
     VEC_EACH(const RamAddress, named, graph->program->ram_addresses)
         if (named->user == NO_INDEX && !named->unused && named->address / 4 == address->low / 4)
             return true;
-    return !chip_in_ram(CHIP_GPU, address->low) && !chip_in_ram(CHIP_DSP, address->low) &&
-           graph->program->host.count;
+    return !chip_in_either_ram(address->low) && graph->program->host.count;
 }
 
 void facts_record(Recovery *recovery)

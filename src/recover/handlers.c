@@ -1,5 +1,4 @@
 /* Whether interrupts can be on, where their handlers are, and which registers those use. */
-
 #include "base/bits.h"
 #include "ir/dataflow.h"
 #include "recover/recovery.h"
@@ -157,8 +156,7 @@ static void leave_handler(Survey *survey, const BasicBlock *block, const Values 
     survey->strays |= !(reg & ~values->defined);
 }
 
-/* Whether a register that a handler jumps through as it finds it may hold other than a known label.
- */
+/* Whether a register that a handler jumps through as it finds it may hold no known label. */
 static bool dispatches_loosely(const Recovery *recovery, Chip chip)
 {
     const Graph *graph = recovery->graph;
@@ -347,7 +345,6 @@ static void find_outputs(Recovery *recovery, uint32_t index, const RegSet *expos
 bool handlers_conclude(Recovery *recovery, const RegSet *exposed)
 {
     bool changed = false;
-
     for (uint32_t index = 0; index < recovery->graph->blocks.count; index++)
         find_outputs(recovery, index, exposed);
     for (int chip = 0; chip < CHIP_COUNT; chip++)

@@ -18,7 +18,6 @@ static bool is_near(const Editor *editor, const BasicBlock *block, const Insn *i
 static bool try_pc(Editor *editor, uint32_t index, uint32_t at)
 {
     editor->external_limit = editor->cost.cycles[IF_EXTERNAL];
-
     edit_begin(editor);
     BasicBlock *block = edit_block(editor, index);
     Insn load = block->insns.at[at];

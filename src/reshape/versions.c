@@ -113,8 +113,7 @@ static bool load_addresses(Editor *editor, BasicBlock *block)
     return true;
 }
 
-/* Whether nothing in the loop, or on a way out but the last, can see the register of its jump back.
- */
+/* Whether nothing in the loop, or on a way out but the last, sees its jump's register. */
 static bool is_own_register(const Editor *editor, Row copy, const Insn *back)
 {
     EACH_IN_WINDOW(index, editor, copy)

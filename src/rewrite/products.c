@@ -25,8 +25,7 @@ static bool makes(const BasicBlock *block, uint32_t index, RiscOp op, unsigned r
            insn_is_pure(insn) && !insn->changes;
 }
 
-/* The imult that makes the value of a register in front of `end`, and any move that feeds only it.
- */
+/* The imult that makes the value of a register in front of `end`, and any move that feeds it. */
 static bool find_product(const BasicBlock *block, unsigned reg, uint32_t end, Term *term)
 {
     *term = (Term){NO_INDEX, last_use(block, end, reg), end};

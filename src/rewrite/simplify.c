@@ -1,6 +1,5 @@
 /* Offers every instruction to the rewrites that make code smaller. */
 #include "edit/reorder.h"
-
 #include "ir/depend.h"
 #include "ir/liveness.h"
 #include "rewrite/place.h"

@@ -8,7 +8,6 @@
 enum {
     WINDOW_INSNS = 96,
     MANY_TRIPS = 16,
-
     HOT = 3, /* the emphasis from which a block is worth the dearer searches */
 };
 

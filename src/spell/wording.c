@@ -179,19 +179,12 @@ static bool keeps_value(const Step *step, RiscInsn was)
            (was.op != RISC_JR && constant_of(was) == constant_of(step->insn));
 }
 
-static bool has_value(RiscInsn insn)
-{
-    RiscForm form = risc_info(insn)->form;
-    return (form >= FORM_Q0_31 && form <= FORM_IMMEDIATE) || form == FORM_JR ||
-           form == FORM_LOAD_OFFSET || form == FORM_STORE_OFFSET;
-}
-
 static void name_registers(const Speller *speller, uint32_t near, RiscInsn insn, Wording *named)
 {
     RiscForm form = risc_info(insn)->form;
     if (form != FORM_NONE && !risc_is_jump(insn))
         named->destination = name_near(speller, near, destination_of(insn));
-    if (!has_value(insn) && (form == FORM_REG_REG || form >= FORM_LOAD))
+    if (!risc_has_value(insn) && (form == FORM_REG_REG || form >= FORM_LOAD))
         named->source = name_near(speller, near, source_of(insn));
     if (risc_is_indexed(insn))
         named->base = name_near(speller, near, risc_base(insn));
@@ -203,9 +196,10 @@ Wording speller_step(const Speller *speller, const Step *step)
     const Wording model = wording_of(&speller->program->items.at[near]);
     RiscInsn insn = step->insn, was = speller->program->items.at[near].insn;
     bool is_form = step->origin != NO_INDEX && model.code.length;
-    bool same_value = is_form && has_value(insn) && has_value(was) && keeps_value(step, was);
+    bool same_value =
+        is_form && risc_has_value(insn) && risc_has_value(was) && keeps_value(step, was);
     if (is_form && insn.op == was.op && insn.dst == was.dst &&
-        (has_value(insn) ? same_value : insn.src == was.src))
+        (risc_has_value(insn) ? same_value : insn.src == was.src))
         return model;
 
     Wording wording = {.mnemonic = mnemonic_like(speller->arena, insn, model.mnemonic),
@@ -286,12 +280,12 @@ static void put_source(Scribe *scribe, const Wording *wording)
 {
     RiscInsn insn = scribe->insn;
     bool indirect = risc_info(insn)->form >= FORM_LOAD && insn.op != RISC_JR;
-    put_sign(scribe, indirect ? "(" : has_value(insn) && insn.op != RISC_JR ? "#" : "");
+    put_sign(scribe, indirect ? "(" : risc_has_value(insn) && insn.op != RISC_JR ? "#" : "");
     if (risc_is_indexed(insn)) {
         scribe->stmt.base = put_register(scribe, wording->base, risc_base(insn));
         put_sign(scribe, "+");
     }
-    if (has_value(insn))
+    if (risc_has_value(insn))
         scribe->stmt.value =
             put(scribe, wording->value.length ? wording->value : slice_of(number_text(scribe)));
     else if (risc_info(insn)->form == FORM_PC_REG)

@@ -8,7 +8,6 @@ enum { PHRASE_BYTES = 8, REF_BYTES = 4 };
 typedef struct Layout {
     Survey *survey;
     Proof *proof;
-
     const Code *old, *now;
     const Block *block, *new_block;
     const bool *computed; /* by position: a byte of data that is made from a label */

@@ -1,6 +1,5 @@
 /* Follows pointers into control space and into the blocks, through memory and from one entry to
  * another. It has no regard for the order of execution, as in Andersen's analysis. */
-
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 

@@ -104,8 +104,7 @@ static void learn_ending(Survey *survey, const Run *old, const Run *now)
         return;
     for (int n = 0; n < END_TARGETS && old->end.targets[n] != NO_TERM; n++)
         check_use(survey, old->end.targets[n], now->end.targets[n], ADDRESS_ENTERED, 0);
-    if (check_resumes(proof,
-                      false)) { /* the main code can use only what it is given in a channel */
+    if (check_resumes(proof, false)) { /* the main code can use only what is in a channel */
         for (RegSet left = proof->facts[proof->space.chip].channels; left; left &= left - 1)
             check_use(survey, old->slots[bits_lowest(left)], now->slots[bits_lowest(left)],
                       ADDRESS_ESCAPES, 0);
@@ -139,7 +138,6 @@ static void expose(Survey *survey, const Executed *step, RegSet name, Term term)
     Gathered *gathered = &survey->chips[survey->proof->space.chip];
     Bounds value = check_bounds(survey->proof, term);
     bool usual = step->armed && step->banks & BANK_1 && gathered->banks == BANK_1;
-
     for (RegSet names = check_in_banks(usual ? BANK_1 : step->banks, name); names;
          names &= names - 1)
         check_gather(survey, &gathered->given[bits_lowest(names)], &value, KEEP_LABELS);
@@ -286,6 +284,5 @@ void check_finish_survey(Survey *survey)
             check_doubt(survey->proof, item, "unreached-code",
                         "nothing here leads to this code, so it is taken to be entered only at its "
                         "start and its labels");
-
     check_hazards(survey);
 }

@@ -93,7 +93,6 @@ static void same_hidden_state(Proof *proof, const Event *old, const Event *now)
                     {REACH_MACHI, SLOT_TOP, SLOT_TOP, "accumulator"},
                     {REACH_HIDATA, SLOT_HIDATA, SLOT_HIDATA, "HIDATA"}};
     unsigned reads = old->kind == EVENT_LOAD ? old->reach : old->width > 4 ? REACH_HIDATA : 0;
-
     for (size_t n = 0; n < COUNT_OF(readable); n++)
         for (int slot = readable[n].first; reads & readable[n].reach && slot <= readable[n].last;
              slot++)
