@@ -128,7 +128,8 @@ typedef struct Processor {
     bool uses_accumulator;  /* its top bits, outside multiply groups */
     bool uses_hidata;
     bool uses_mmult;
-
+    bool reads_remainder;
+    bool shares_divider; /* a handler may read REMAIN or set DIVCTRL */
     bool switches_banks; /* some store may */
 } Processor;
 

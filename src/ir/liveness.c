@@ -67,6 +67,43 @@ void liveness_solve(Graph *graph)
     arena_free(&scratch);
 }
 
+typedef enum { REMAINDER_PASSES, REMAINDER_READ, REMAINDER_REPLACED } Fate;
+
+static Fate fate_of_remainder(const Graph *graph, const BasicBlock *block, uint32_t index)
+{
+    for (const Insn *insn = block->insns.at + index; insn < block->insns.at + block->insns.count;
+         insn++) {
+        const Word *word = graph_word(graph, insn->word);
+        if (insn->uses & RESOURCE_REMAINDER || word->written ||
+            (insn->traits & INSN_BARRIER && graph_processor(graph, block->region)->reads_remainder))
+            return REMAINDER_READ;
+        if (insn->changes & RESOURCE_REMAINDER)
+            return REMAINDER_REPLACED;
+    }
+    return graph_exits(graph, block) ? REMAINDER_READ : REMAINDER_PASSES;
+}
+
+bool liveness_of_remainder(const Graph *graph, uint32_t block, uint32_t index)
+{
+    Arena scratch = arena_scratch(graph->arena);
+    bool *seen = ARENA_NEW(&scratch, bool, graph->blocks.count);
+    IndexList stack = {0};
+    Fate fate = REMAINDER_PASSES;
+    VEC_PUSH(&scratch, stack, block);
+    for (; stack.count && fate != REMAINDER_READ; index = 0) {
+        const BasicBlock *next = graph_block(graph, stack.at[--stack.count]);
+        fate = fate_of_remainder(graph, next, index);
+        VEC_EACH(const Edge, edge, next->out) {
+            if (fate == REMAINDER_PASSES && !seen[edge->to]) {
+                seen[edge->to] = true;
+                VEC_PUSH(&scratch, stack, edge->to);
+            }
+        }
+    }
+    arena_free(&scratch);
+    return fate == REMAINDER_READ;
+}
+
 static void visit_exposed(Dataflow *dataflow, uint32_t index)
 {
     const BasicBlock *block = graph_block(dataflow->graph, index);

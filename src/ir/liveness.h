@@ -12,6 +12,8 @@ Live liveness_behind(const Graph *graph, const BasicBlock *block);
 void liveness_update(const Graph *graph, BasicBlock *block);
 /* What is live in front of the instruction at `index`, which may be the count. */
 Live liveness_before(const Graph *graph, const BasicBlock *block, uint32_t index);
+/* Whether the remainder may be read from `index` on, before another divide replaces it. */
+bool liveness_of_remainder(const Graph *graph, uint32_t block, uint32_t index);
 
 /* For each block, the registers that visible instructions may read from there on before they set
  * them. Unseen code and stops read nothing here. */

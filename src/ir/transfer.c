@@ -236,6 +236,7 @@ static void forget_all(const Graph *graph, Values *values)
         values->regs[n] = *lost;
     }
     values->mtxc = VALUE_ID_FOREIGN;
+    values->integer = false;
 }
 
 static Effect store(const Graph *graph, Values *values, const Insn *insn)
@@ -248,6 +249,8 @@ static Effect store(const Graph *graph, Values *values, const Insn *insn)
     bool sure = valueset_is_exact(&footprint.address);
     if (footprint.controls & CONTROL_BIT(CONTROL_MTXC))
         values->mtxc = sure ? values->regs[insn->code.dst] : VALUE_ID_UNKNOWN;
+    if (footprint.controls & CONTROL_BIT(CONTROL_DIVIDE))
+        values->integer = sure && value->zeros & DIVCTRL_FIXED;
     if (footprint.controls & CONTROL_BIT(CONTROL_FLAGS))
         store_flags(graph, values, value, sure, &effect);
     effect.may_stop = footprint.controls & CONTROL_BIT(CONTROL_CTRL) && !(value->ones & CTRL_GO);

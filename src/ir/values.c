@@ -72,10 +72,12 @@ static bool absorb(const Graph *graph, Values *into, const Values *values, RegSe
     into->bank = into->bank == values->bank ? into->bank : IN_EITHER_BANK;
     into->modes |= values->modes;
     into->unselected |= values->unselected;
+    into->integer &= values->integer;
     into->defined &= values->defined;
     return memcmp(before.regs, into->regs, sizeof before.regs) != 0 || before.mtxc != into->mtxc ||
            before.bank != into->bank || before.modes != into->modes ||
-           before.unselected != into->unselected || before.defined != into->defined;
+           before.unselected != into->unselected || before.integer != into->integer ||
+           before.defined != into->defined;
 }
 
 void values_join(const Graph *graph, Values *into, const Values *values)

@@ -14,6 +14,7 @@ struct Values {
     uint8_t bank;     /* BankInUse */
     uint8_t modes;    /* RUNS_IN_ bits */
     bool unselected;  /* on some path, nothing in the source has chosen the bank */
+    bool integer;     /* DIVCTRL is known to ask for integer division */
     RegSet defined;   /* what the running handler has written on every path */
 };
 

@@ -39,6 +39,7 @@ enum {
     FLAGS_IMASK = 1 << 3,
     FLAGS_REGPAGE = 1 << 14,
     FLAGS_DMAEN = 1 << 15,
+    DIVCTRL_FIXED = 1, /* 16.16 division */
     CTRL_GO = 1,
     CTRL_SINGLE_STEP = 1 << 3,
 };

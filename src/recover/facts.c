@@ -24,7 +24,10 @@ static void record(Graph *graph, const Values *values, const Insn *insn, Effect 
     unsigned controls = word->footprint.controls;
     processor->uses_accumulator |=
         insn->code.op == RISC_SAT32S || controls & CONTROL_BIT(CONTROL_MACHI);
-
+    if (controls & CONTROL_BIT(CONTROL_DIVIDE)) {
+        processor->reads_remainder |= risc_info(insn->code)->unit == UNIT_LOAD;
+        processor->shares_divider |= values->modes & RUNS_IN_HANDLER;
+    }
     processor->uses_mmult |= insn->code.op == RISC_MMULT;
     processor->uses_hidata |=
         graph_chip(graph, word->region) == CHIP_GPU &&

@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const Graph *graph;
+    const HazardWalk *walk;
     const BasicBlock *block;
     Place place;
     uint32_t matched[MOST_PATTERNS], length;
@@ -112,6 +113,16 @@ static bool keeps_no_flags(const Match *match)
     return true;
 }
 
+static bool needs_only_quotient(const Match *match)
+{
+    const Processor *processor = graph_processor(match->graph, match->block->region);
+    const Tolerance *risks = match->walk->tolerances[2 * (size_t)match->first->word];
+    bool too_soon = risks && risks->instructions[HAZARD_CONTROL_STORE];
+    return match->place.values->integer && !too_soon && !processor->shares_divider &&
+           !processor->handlers.unseen &&
+           !liveness_of_remainder(match->graph, match->place.block, match->place.index + 1);
+}
+
 static bool sets_zn_from_result(const Insn *insn)
 {
     return (risc_info(insn->code)->sets & SETS_ZN) == SETS_ZN && insn->writes;
@@ -151,6 +162,7 @@ enum { Z = FLAG_Z, C = FLAG_C, N = FLAG_N };
 #define holder(constant) holder_of(match, constant, 0)
 #define other_holder(constant) holder_of(match, constant, 32)
 #define fresh(reg) place_is_fresh(match->block, match->place.index, (RegSet)1 << (reg))
+#define only_quotient needs_only_quotient(match)
 #define as_signed(number) ((int64_t)(int32_t)(number))
 #define EMIT(op, source, destination) emit(match, op, source, destination)
 #define KEEP_FIRST keep(match, match->first)
@@ -204,9 +216,15 @@ static bool is_plain(const Insn *insn)
            (insn->code.op == RISC_MOVEI || !(insn->traits & INSN_SYMBOLIC));
 }
 
+/* A divide leaves a remainder too, so only a rule that names it may take it. */
+static bool is_named_divide(const Pattern *pattern, const Insn *insn)
+{
+    return pattern->choices[0] == 1 + RISC_DIV && !(insn->traits & (INSN_SHARED | INSN_BARRIER));
+}
+
 static bool fits(Match *match, const Pattern *pattern, const Insn *insn)
 {
-    if (!is_chosen(pattern, insn) || !is_plain(insn))
+    if (!is_chosen(pattern, insn) || !(is_plain(insn) || is_named_divide(pattern, insn)))
         return false;
     int64_t source = risc_quick(insn->code);
     if (insn->code.op == RISC_MOVEI) {
@@ -262,7 +280,11 @@ bool peephole_apply(Editor *editor, Place place)
         if (!is_chosen(&patterns[0], first) || !editor_allows(editor, peepholes[i].rule, block))
             continue;
         length = length ? length : find_chain(editor, place, chain);
-        Match match = {.graph = editor->graph, .block = block, .place = place, .first = first};
+        Match match = {.graph = editor->graph,
+                       .walk = &editor->walk,
+                       .block = block,
+                       .place = place,
+                       .first = first};
         bool matches = true;
         for (; matches && match.length < MOST_PATTERNS && patterns[match.length].choices[0];
              match.length++) {

@@ -18,6 +18,8 @@
     "add r8,r4 | add r9,r5 | add r10,r6 | add r11,r7 | END"
 #define SIGNED_DIVIDE                                                                              \
     "bset #0,r18 | abs r17 | div r18,r17 | jr cs,done | neg r17 | neg r17 | done: | "
+#define SET_DIVCTRL(mode) "movei #$F0211C,r1 | moveq #" mode ",r2 | store r2,(r1) | "
+#define DIVIDE(mode) SET_DIVCTRL(mode) "nop | moveq #8,r2 | div r2,r3 | add r3,r6 | "
 #define CLAMP                                                                                      \
     "cmpq #0,r2 | jr pl,x | nop | moveq #0,r2 | x: | movei #255,r3 | cmp r2,r3 | jr pl,y | nop | " \
     "move r3,r2 | y: | "
@@ -235,6 +237,15 @@ const RuleCase rule_cases[] = {
      "shrq #15,r3 | moveq #8,r2 | mult r2,r3 | END"},
     {"shift-for-product", "sharq #16,r3 | moveq #8,r2 | imult r2,r3 | END",
      "sharq #15,r3 | moveq #8,r2 | imult r2,r3 | END"},
+    {"shift-for-quotient", DIVIDE("0") "END", DIVIDE("1") "END"},
+    {"shift-for-quotient", DIVIDE("2") "END",
+     SET_DIVCTRL("0") "moveq #8,r2 | div r2,r3 | add r3,r6 | END"},
+    {"shift-for-quotient", "movei #1000,r3 | " DIVIDE("0") "END",
+     "movei #1000,r3 | moveq #8,r2 | div r2,r3 | add r3,r6 | END"},
+    {"shift-for-quotient", DIVIDE("0") "div r3,r5 | or r5,r5 | load (r1),r4 | END",
+     DIVIDE("0") "load (r1),r4 | END"},
+    {"shift-for-quotient", DIVIDE("0") "div r3,r5 | or r5,r5 | jump (r9) | nop",
+     DIVIDE("0") "jump (r9) | nop"},
     {"needless-extension", "sharq #24,r3 | shlq #16,r3 | sharq #16,r3 | END",
      "sharq #15,r3 | shlq #16,r3 | sharq #16,r3 | END"},
     {"needless-extension", "shrq #24,r3 | shlq #24,r3 | shrq #24,r3 | END",

@@ -1,4 +1,5 @@
 /* The bounds of a term, from those of the focused node's variables and events. */
+#include "base/bits.h"
 #include "check/kernel/proof.h"
 
 void check_focus(Proof *proof, Node *node)
@@ -238,6 +239,25 @@ static Bounds of_operation(Proof *proof, const TermNode *node)
     }
 }
 
+uint32_t check_quotient_shift(Proof *proof, const TermNode *node)
+{
+    if (node->number != OPAQUE_QUOTIENT)
+        return 0;
+    Bounds divisor = check_bounds(proof, node->operand[1]);
+    bool shifts = bounds_is_exact(&divisor) && divisor.low > 0 &&
+                  bits_count((uint32_t)divisor.low) == 1 &&
+                  check_peek(proof, node->operand[2])->zeros & DIVCTRL_FIXED;
+    return shifts ? bits_lowest((uint32_t)divisor.low) : 0;
+}
+
+static Bounds of_opaque(Proof *proof, const TermNode *node)
+{
+    TermNode shift = {.kind = TERM_SHR,
+                      .number = check_quotient_shift(proof, node),
+                      .operand = {node->operand[0]}};
+    return shift.number ? of_operation(proof, &shift) : bounds_unknown;
+}
+
 static Bounds evaluate(Proof *proof, const TermNode *node)
 {
     switch (node->kind) {
@@ -253,8 +273,9 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
     case TERM_PAGE:
         return truth(proof, false, false);
     case TERM_LINKED:
-    case TERM_OPAQUE:
         return bounds_unknown;
+    case TERM_OPAQUE:
+        return of_opaque(proof, node);
     default:
         return of_operation(proof, node);
     }

@@ -341,6 +341,8 @@ static inline Bounds check_bounds(Proof *proof, Term term)
 
 /* Narrows the bounds, until the next check_focus, to where both conditions have these values. */
 void check_assume(Proof *proof, const Term conditions[SIDES], const bool truths[SIDES]);
+/* The count of the shift that an opaque term is, as a quotient by a power of two; or 0. */
+uint32_t check_quotient_shift(Proof *proof, const TermNode *node);
 /* The signed range that a condition with this value gives to `*term`; false if there is none. */
 bool check_implied_range(Proof *proof, Term condition, bool holds, Term *term, int64_t range[2]);
 

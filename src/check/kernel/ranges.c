@@ -100,12 +100,8 @@ static Term simplify_product(Proof *proof, const TermNode *node)
 
 static Term simplify_quotient(Proof *proof, const TermNode *node)
 {
-    Bounds divisor = check_bounds(proof, node->operand[1]);
-    if (!bounds_is_exact(&divisor) || divisor.low <= 0 || bits_count((uint32_t)divisor.low) != 1 ||
-        !(check_peek(proof, node->operand[2])->zeros & 1))
-        return NO_TERM;
-    return term_shift(&proof->terms, TERM_SHR, node->operand[0],
-                      bits_lowest((uint32_t)divisor.low));
+    uint32_t count = check_quotient_shift(proof, node);
+    return count ? term_shift(&proof->terms, TERM_SHR, node->operand[0], count) : NO_TERM;
 }
 
 /* To change bits whose values are known is to add a number. */
@@ -204,7 +200,7 @@ static Term simpler(Proof *proof, const TermNode *node)
     case TERM_CLAMP:
         return simplify_clamp(proof, node);
     case TERM_OPAQUE:
-        return node->number == OPAQUE_QUOTIENT ? simplify_quotient(proof, node) : NO_TERM;
+        return simplify_quotient(proof, node);
     default:
         return NO_TERM;
     }
