@@ -132,6 +132,53 @@ static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t
         VEC_PUSH(resolver->as->arena, program->refs, ref);
 }
 
+/* The first instruction or data from an item on, or the block's end. */
+static const Item *content_at(const Program *program, uint32_t item)
+{
+    const Item *at = &program->items.at[item];
+    while (at->kind != ITEM_END && !at->size)
+        at++;
+    return at;
+}
+
+static bool is_placed(const Block *block)
+{
+    return block->has_origin && block->address;
+}
+
+static bool starts_block(const Program *program, uint32_t label)
+{
+    const Item *item = &program->items.at[label];
+    return item->address == program->blocks.at[item->block].address;
+}
+
+/* A value that may lead to an instruction in the stored bytes, or in any other copy than the one
+ * that runs, is there to patch it. */
+static void add_patch(Resolver *resolver, RefShape shape, uint32_t label, int64_t addend)
+{
+    const Use *use = resolver->use;
+    if (!is_pointer_use(use->use) || use->use == USE_ACCESS)
+        return;
+    Use access = *use;
+    access.use = USE_ACCESS;
+    resolver->use = &access;
+    add_ref(resolver, shape, label, NO_INDEX, addend);
+    resolver->use = use;
+}
+
+/* The same for a value that is made from a label. One that lies where the code runs is followed as
+ * a number. */
+static void add_label_patch(Resolver *resolver, uint32_t label)
+{
+    const Program *program = resolver->program;
+    const Block *own = &program->blocks.at[program->items.at[label].block];
+    uint32_t base = own->runs_at ? own->runs_at : is_placed(own) ? own->address : 0;
+    bool runs =
+        base && resolver->use->section == SECTION_NONE && resolver->use->number - base <= own->size;
+    if (!runs && content_at(program, label)->kind == ITEM_INSN && !starts_block(program, label))
+        add_patch(resolver, SHAPE_OTHER, label, 0);
+}
+
 static void add_other_refs(Resolver *resolver)
 {
     Assembler *as = resolver->as;
@@ -150,6 +197,7 @@ static void add_other_refs(Resolver *resolver)
                      is_nonlinear(trace) ? trace->left : trace->plus);
         } else if (trace->item != NO_INDEX) {
             add_ref(resolver, SHAPE_OTHER, trace->item, NO_INDEX, 0);
+            add_label_patch(resolver, trace->item);
         }
     }
 }
@@ -212,6 +260,17 @@ static bool points_into(const Resolver *resolver, const Block *block, uint32_t *
     return !use->trace && block->size && low <= start && high >= start + block->size;
 }
 
+/* Whether a use that points so far into a block means its stored bytes, which do not run. */
+static bool names_stored(const Resolver *resolver, const Block *block, uint32_t distance)
+{
+    const Use *use = resolver->use;
+    bool is_copied = block->has_origin && (!block->address || chip_in_either_ram(block->address));
+    return is_copied &&
+           (use->section != SECTION_NONE ||
+            (resolver->as->layout.has_base && use->number != block->address + distance &&
+             use->number == stored_address(resolver->as, block) + distance));
+}
+
 static uint64_t in_section(unsigned section, uint32_t number)
 {
     return (uint64_t)section << 32 | number;
@@ -268,11 +327,28 @@ static void test_blocks(Resolver *resolver, uint32_t low, uint32_t high, const I
         if (resolver->tested[extents[i].block] == resolver->use)
             continue;
         resolver->tested[extents[i].block] = resolver->use;
-        if (points_into(resolver, block, &distance) &&
-            !(named && named->block == extents[i].block &&
+        if (!points_into(resolver, block, &distance))
+            continue;
+        if (!(named && named->block == extents[i].block &&
               named->address - block->address == distance))
             add_ref(resolver, SHAPE_NUMBER, block->first, NO_INDEX, distance);
+        if (distance && distance < block->size && names_stored(resolver, block, distance))
+            add_patch(resolver, SHAPE_NUMBER, block->first, distance);
     }
+}
+
+/* A block in main RAM is stored where it runs, and the other blocks behind it. */
+static void test_behind(Resolver *resolver, const Block *own)
+{
+    const Use *use = resolver->use;
+    if (resolver->as->layout.has_base && stored_address(resolver->as, own) == own->address)
+        return; /* the number itself has been tested */
+    Use *stored = arena_copy(resolver->as->arena, use, sizeof *use);
+    stored->section = (uint8_t)own->section;
+    stored->number = stored->anchor = use->number - own->address + own->offset;
+    resolver->use = stored;
+    test_blocks(resolver, stored->number, stored->number, NULL);
+    resolver->use = use;
 }
 
 static void add_number_refs(Resolver *resolver, uint32_t label)
@@ -296,29 +372,50 @@ static uint32_t label_item(const Trace *label)
     return label ? label->item : NO_INDEX;
 }
 
-static void resolve(Resolver *resolver)
+static void resolve_difference(Resolver *resolver, uint32_t label, uint32_t base)
 {
     const Use *use = resolver->use;
     const Item *items = resolver->program->items.at;
+    const Block *own = &resolver->program->blocks.at[items[label].block];
+    int64_t addend = (int32_t)(use->number - (items[label].address - items[base].address));
+    add_ref(resolver, SHAPE_DIFFERENCE, label, base, addend);
+    if (addend) /* with a numeric base added, the difference may be an address */
+        add_number_refs(resolver, label);
+    /* Code that may run anywhere names its own routines by their offsets. */
+    bool is_offset = is_placed(own) && starts_block(resolver->program, base);
+    if (is_offset || use->section != SECTION_NONE || llabs(addend) > RISC_LONGEST_STEP)
+        add_label_patch(resolver, label);
+}
+
+static void resolve_address(Resolver *resolver, uint32_t label)
+{
+    const Use *use = resolver->use;
+    const Item *item = &resolver->program->items.at[label];
+    const Block *own = &resolver->program->blocks.at[item->block];
+    bool outside = use->number - (own->has_origin ? own->address : own->offset) > own->size;
+    add_ref(resolver, SHAPE_ADDRESS, label, NO_INDEX, (int32_t)(use->number - item->address));
+    if (outside) /* it may reach another block, or its stored bytes */
+        add_number_refs(resolver, label);
+    if (outside && is_placed(own) && !chip_in_either_ram(own->address))
+        test_behind(resolver, own);
+    if (outside || (own->has_origin && use->section != SECTION_NONE))
+        add_label_patch(resolver, label);
+}
+
+static void resolve(Resolver *resolver)
+{
+    const Use *use = resolver->use;
     uint32_t label = use->trace ? label_item(use->trace->plus) : NO_INDEX;
     uint32_t base = use->trace ? label_item(use->trace->minus) : NO_INDEX;
     if (label == NO_INDEX) {
         add_other_refs(resolver);
         add_number_refs(resolver, NO_INDEX);
     } else if (base != NO_INDEX) {
-        uint32_t addend = use->number - (items[label].address - items[base].address);
-        add_ref(resolver, SHAPE_DIFFERENCE, label, base, (int32_t)addend);
-        if (addend) /* with a numeric base added, the difference may be an address */
-            add_number_refs(resolver, label);
+        resolve_difference(resolver, label, base);
     } else if (use->trace->minus) { /* less an outer label, which the linker may move */
         add_other_refs(resolver);
     } else {
-        add_ref(resolver, SHAPE_ADDRESS, label, NO_INDEX,
-                (int32_t)(use->number - items[label].address));
-        const Block *own = &resolver->program->blocks.at[items[label].block];
-        uint32_t start = own->has_origin ? own->address : own->offset;
-        if (use->number - start > own->size) /* it may reach another block, or its stored bytes */
-            add_number_refs(resolver, label);
+        resolve_address(resolver, label);
     }
 }
 

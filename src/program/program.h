@@ -56,7 +56,7 @@ typedef enum {
     USE_OPERAND, /* a RISC instruction, jr included */
     USE_DATA,    /* dc and the like, in any section; an object processor field */
     USE_VALUE,   /* a 68000 immediate, lea or pea; an exported equate */
-    USE_ACCESS,  /* a 68000 instruction reads or writes memory there */
+    USE_ACCESS,  /* the 68000 reads or writes there; or it may lead into a copy of the code */
     USE_LAYOUT,  /* it shapes the assembly: .org, .rept, .align, a ds or dcb count, .offset */
     USE_TEST,    /* .if, .iif or .assert */
 } RefUse;

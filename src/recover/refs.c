@@ -91,12 +91,12 @@ static void fix_label(Recovery *recovery, const Ref *ref, uint32_t label)
     words_pin(recovery, word_of(recovery, label), PIN_ALWAYS);
     if (ref->use != USE_LAYOUT)
         words_escape(recovery, word_of(recovery, label));
-    /* The 68000 may patch the instruction there in the image, before that is copied. */
+    /* The instruction there may be patched in the image, before that is copied. */
     uint32_t word = word_of(recovery, label);
     if (ref->use == USE_ACCESS && label == ref->label && recovery_word(recovery, word)->starts &&
         word != recovery_region(recovery, word)->first)
         pointers_touch(recovery, word, word + risc_size(recovery_word(recovery, word)->insn) / 2,
-                       true, NO_INDEX);
+                       true, word_of(recovery, ref->user));
 }
 
 static void use_difference(Recovery *recovery, const Ref *ref)

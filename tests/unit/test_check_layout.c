@@ -255,6 +255,7 @@ static void code_as_data(void **state)
     assert_refused(LEVEL_1, "as data", STAMP("add r3,r9 | store r5,(r9) | jr x | nop | dc.l 0"));
     assert_refused(LEVEL_1, "as data",
                    STAMP("nop") "| .68000 | image: | move.w d0,image+(x-$F03000)");
+    assert_refused(LEVEL_1, "as data", STAMP("nop") "| .68000 | image: | lea image+(x-$F03000),a0");
     assert_refused(LEVEL_1, "as data", STAMP("store r9,(r13) | load (r13),r8 | load (r8),r5"));
     assert_refused(LEVEL_1, "as data", STAMP("movei #$F02200,r8 | store r9,(r8)"));
     assert_refused(LEVEL_1, "as data", STAMP("store r9,(r5) | movei #$F03010,r8 | store r5,(r8)"));

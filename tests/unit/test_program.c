@@ -192,10 +192,10 @@ static void test_refs(void **state)
         {CODE "movei #b+2,r0\njr a\n", "operand b+2, operand a"},
         {CODE "movei #late,r0\nlate:\n", "operand late"},
         {CODE "x equ b\ny set x-2\nunused equ c\ndc.l y\n", "data b-2"},
-        {CODE "addq #c-a,r0\n", "operand c-a"},
+        {CODE "addq #c-a,r0\n", "operand c-a, access f(c)"},
         {CODE "dc.l a+(c-a)\n", "data c"},
-        {CODE "dc.l (c-a)/2\n", "data f(c), data f(a)"},
-        {CODE "dc.l 0-b\n", "data f(b)"},
+        {CODE "dc.l (c-a)/2\n", "data f(c), access f(c), data f(a)"},
+        {CODE "dc.l 0-b\n", "data f(b), access f(b)"},
         {CODE "dc.l (a+7)&~3\n", "data f(a), data block0+4"},
         {CODE "dc.l b-a+$F03000\n", "data b-a+15740928"},
         {CODE "dc.l b-a+$F03002\n", "data b-a+15740930, data block0+6"},
@@ -215,7 +215,8 @@ static void test_refs(void **state)
         {CODE "x == b\ny == $F03002\nz equ $F03002\n", "value b, value block0+2"},
         {HOST "lea start,a0\nmove.l #stop-start,d0\nlea stop,a1\n", ""},
         {HOST "move.l #b,d0\nmove.w d0,c\npea a\n", "value b, access c, value a"},
-        {HOST "move.w d0,start+2\nlea stop-2(pc),a0\n", "access block0+2, value block0+6"},
+        {HOST "move.w d0,start+2\nlea stop-2(pc),a0\n",
+         "access block0+2, value block0+6, access block0+6"},
         {HOST "move.w d0,start\n", "access block0"},
         {HOST "lea start+8,a0\n", "value block0+8"},
         {HOST "move.w d0,start+(b-a)\n", "access b-a"},
@@ -236,7 +237,8 @@ static void test_stored_bytes_of_an_overlay(void **state)
         arena, &dialect_lyxass,
         " gpu\n run $4000\n dc.l stored,stored+2,$4010\nstored\n run $F03000\n nop\n nop\n nop\n");
     assert_string_equal(refs_of(arena, assembly->program),
-                        "data block1+4, data stored, data stored+2, data block1+2");
+                        "data block1+4, access block1+4, data stored, data stored+2, data "
+                        "block1+2, access block1+2");
 }
 
 static void test_users(void **state)

@@ -291,6 +291,39 @@ static void small_numbers_of_the_68000_do_not_name_code_at_origin_0(void **state
     assert_int_equal(at(graph, "y")->held, HELD_NONE);
 }
 
+static void an_address_in_the_stored_bytes_may_patch_them(void **state)
+{
+    static const char *const loaders[] = {
+        ".gpu | .org $4000 | movei #x-code+image,r1 | storew r0,(r1) | END | image:",
+        ".gpu | .org $4000 | movei #image+2,r1 | storew r0,(r1) | END | image:",
+        ".gpu | .org $4000 | movei #x-code,r1 | add r2,r1 | storew r0,(r1) | END",
+        ".gpu | .org $F03800 | movei #x-$F03000+$802000,r1 | storew r0,(r1) | END",
+        ".68000 | lea x-code+image,a0 | move.w d0,(a0) | image:",
+        ".68000 | lea image+2,a0 | move.w d0,(a0) | image:",
+        ".68000 | dc.l x-$F03000+image | image:",
+    };
+    for (size_t i = 0; i < COUNT_OF(loaders); i++) {
+        const Graph *graph =
+            analyse(state, arena_printf(*state,
+                                        "%s | .gpu | .org $F03000 | code: | nop | x: | not r4 | "
+                                        "not r5 | y: | not r6 | END",
+                                        loaders[i]));
+        assert_true(at(graph, "x")->written);
+        assert_int_equal(at(graph, "y")->held, HELD_NONE);
+    }
+}
+
+static void only_a_relocated_label_may_patch_code_at_origin_0(void **state)
+{
+    const Graph *graph = analyse(
+        state, ".68000 | move.l #x-code,d0 | .gpu | .org 0 | code: | END | x: | not r4 | END");
+    assert_true(at(graph, "x")->entry);
+    assert_false(at(graph, "x")->written);
+    graph =
+        analyse(state, ".gpu | .org 0 | movei #x+$F03000,r1 | storew r0,(r1) | x: | not r4 | END");
+    assert_true(at(graph, "x")->written);
+}
+
 static void an_enable_bit_without_a_handler_shares_all_of_bank_0(void **state)
 {
     const Graph *graph = analyse(state, ".gpu | .org $F03100 | movei #$F02100,r1 | movei #$20,r2 | "
@@ -318,6 +351,8 @@ int main(void)
         ARENA_TEST(the_verifier_finds_a_lost_edge),
         ARENA_TEST(a_handler_shares_only_its_own_bank),
         ARENA_TEST(main_code_that_runs_into_a_handler_shares_its_registers),
+        ARENA_TEST(an_address_in_the_stored_bytes_may_patch_them),
+        ARENA_TEST(only_a_relocated_label_may_patch_code_at_origin_0),
         ARENA_TEST(an_enable_bit_without_a_handler_shares_all_of_bank_0),
         ARENA_TEST(no_main_code_starts_in_the_nops_above_a_handler),
         ARENA_TEST(a_handler_that_the_68000_enables_is_no_main_code),
