@@ -223,7 +223,7 @@ static void place_region(Editor *editor, const Region *region, const uint32_t *m
 static uint32_t first_taken_address(const Graph *graph, const Region *region)
 {
     uint32_t end = graph_word(graph, region->end)->address, limit = chip_maps[region->chip].ram_end;
-    bool buffer = false, named = false;
+    bool buffer = region->buffer, named = false;
     VEC_EACH(const Region, other, graph->regions) {
         uint32_t start = graph_word(graph, other->first)->address;
         if (other != region && !other->floating && start >= end && start < limit)

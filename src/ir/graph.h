@@ -90,6 +90,7 @@ typedef struct Region {
     uint32_t head, tail; /* basic blocks; the tail is empty data at `end` */
     bool floating;       /* it has no origin, or origin 0: its addresses are only assumed */
     bool interrupts;     /* may be on while it runs */
+    bool buffer;         /* the checker has found one behind it */
 } Region;
 
 typedef struct Routine {

@@ -18,6 +18,7 @@ typedef struct Caution {
     bool either_bank;
     bool observed; /* its bytes are read or written as data */
     bool written;
+    bool buffer;  /* it is the end of an origin, and a buffer starts there */
     bool obscure; /* its origin is too hard to follow */
 } Caution;
 

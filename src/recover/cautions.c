@@ -30,6 +30,9 @@ void cautions_apply(Recovery *recovery)
         handlers->reads |= recovery->cautions->handlers[chip].watched & ~handlers->writes;
         handlers->channels |= recovery->cautions->handlers[chip].channels;
     }
+    for (uint32_t n = 0; recovery->cautions && n < graph->regions.count; n++)
+        graph->regions.at[n].buffer =
+            recovery->cautions->items[graph->program->blocks.at[n].end].buffer;
     for (uint32_t index = 0; index < graph->words.count; index++) {
         Word *word = graph_word(graph, index);
         const Caution *caution = caution_of(recovery, word);

@@ -214,6 +214,11 @@ static void addresses_that_are_more_than_places(void **state)
     assert_refused(LEVEL_2, "bits count", "movei #x,r3 | -nop | x: | moveq #31,r2 | and r3,r2" END);
     assert_refused(LEVEL_2, "bits count", "movei #x,r1 | -nop | x: | btst #1,r1 | stop");
     assert_refused(LEVEL_2, "", "-nop | move pc,r2 | shrq #1,r2" END);
+    /* An address that has moved is no more zero than it was. */
+    assert_proven(
+        LEVEL_2,
+        "-nop | cmp r0,r1 | move pc,r2 | -addq #4,r2 | +addq #8,r2 | move r2,r3 | nop | moveq "
+        "#0,r2 | moveq #0,r3 | jump (r6) | nop");
     assert_refused(LEVEL_2, "bits count",
                    "movei #x,r2 | load (r5),r3 | -nop | x: | cmp r2,r3 | stop");
     assert_proven(

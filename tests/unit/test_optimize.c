@@ -190,6 +190,12 @@ static void growth_stays_within_its_limits(void **state)
 
     trial = optimized(*state, "movei #$F03050,r8 | " LOOP "store r2,(r8) | END", 3);
     assert_in_range(size_of(trial.result.program), 0, 0x50);
+
+    trial = optimized(*state,
+                      "movei #buffer,r11 | scan: | addq #4,r11 | load (r11),r12 | btst #0,r12 | "
+                      "jr ne,scan | nop | moveq #0,r11 | " LOOP "END | .long | buffer: | dc.l 0",
+                      3);
+    assert_in_range(size_of(trial.result.program), 0, size_of(trial.source));
 }
 
 static void size_can_come_first(void **state)

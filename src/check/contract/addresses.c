@@ -278,8 +278,9 @@ static void audit_access(const Audit *audit)
     uint32_t start = clamp(audit, low - ((address + low) & (width - 1)));
     uint32_t end = clamp(audit, high - ((address + high) & (width - 1)) + width);
     uint32_t last = code->about[audit->block->end].position;
-    if (clamp(audit, low) == last && pointee->base % BASES != BASE_NUMBER &&
-        audit->new_block->size > audit->block->size)
+    bool buffer = clamp(audit, low) == last && pointee->base % BASES != BASE_NUMBER;
+    audit->survey->items[audit->block->end].buffer |= buffer;
+    if (buffer && audit->new_block->size > audit->block->size)
         check_refuse(audit->proof, audit->block->end, "the code grows into a buffer at its end");
     uint32_t data = low == high || audit->use.whole ? NO_INDEX : data_indexed(audit, start, end);
     if (data != NO_INDEX) {

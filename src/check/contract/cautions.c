@@ -36,6 +36,7 @@ Cautions check_sum_up(Arena *arena, const Survey *survey)
     for (uint32_t item = 0; item < code->program->items.count; item++) {
         cautions.items[item].flag = code->about[item].is_flag;
         cautions.items[item].observed = survey->items[item].observed;
+        cautions.items[item].buffer = survey->items[item].buffer;
         cautions.items[item].written = code->about[item].patched & PATCHED_OPCODE;
         cautions.items[item].obscure = proof->opaque[code->items[item].block];
     }

@@ -33,6 +33,7 @@ typedef struct Surveyed {
     RegSet reads[2];      /* of an entry, as main code and as a handler: before it sets them */
     bool executed, jumped_to, copied;
     bool observed;       /* an instruction whose bytes must stay */
+    bool buffer;         /* an end at which a buffer starts */
     bool jumped_through; /* jumped to through a register, where its address then stays */
     bool in_main;        /* it is executed outside the handlers */
     bool unreached;      /* an entry only because nothing leads here */

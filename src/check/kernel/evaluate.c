@@ -197,6 +197,12 @@ static bool is_small_address(const Bounds *value)
     return pointee && pointee->low >= 0 && pointee->low <= (int32_t)ADDRESS_MASK;
 }
 
+static bool is_nonzero(const Bounds *value)
+{
+    return value->low > 0 || value->high < 0 || value->ones ||
+           (is_small_address(value) && bounds_exact_pointee(value)->low > 0);
+}
+
 static Bounds of_operation(Proof *proof, const TermNode *node)
 {
     Bounds a = check_bounds(proof, node->operand[0]), b = check_bounds(proof, node->operand[1]);
@@ -217,7 +223,7 @@ static Bounds of_operation(Proof *proof, const TermNode *node)
     case TERM_ROR:
         return of_shift(proof, node, &a);
     case TERM_ZERO:
-        return truth(proof, a.low > 0 || a.high < 0 || a.ones, a.low == 0 && a.high == 0);
+        return truth(proof, is_nonzero(&a), a.low == 0 && a.high == 0);
     case TERM_BORROW:
         return of_borrow(proof, node, &a, &b);
     case TERM_GATE:
