@@ -179,6 +179,15 @@ static void add_label_patch(Resolver *resolver, uint32_t label)
         add_patch(resolver, SHAPE_OTHER, label, 0);
 }
 
+/* As in `addq #(b-a)/2`: too short for an address. */
+static bool is_step(const Resolver *resolver)
+{
+    const Use *use = resolver->use;
+    return use->use == USE_OPERAND && use->user != NO_INDEX && use->section == SECTION_NONE &&
+           use->number <= RISC_LONGEST_STEP &&
+           !risc_is_access(resolver->program->items.at[use->user].insn);
+}
+
 static void add_other_refs(Resolver *resolver)
 {
     Assembler *as = resolver->as;
@@ -197,7 +206,8 @@ static void add_other_refs(Resolver *resolver)
                      is_nonlinear(trace) ? trace->left : trace->plus);
         } else if (trace->item != NO_INDEX) {
             add_ref(resolver, SHAPE_OTHER, trace->item, NO_INDEX, 0);
-            add_label_patch(resolver, trace->item);
+            if (!is_step(resolver))
+                add_label_patch(resolver, trace->item);
         }
     }
 }

@@ -193,6 +193,7 @@ static void test_refs(void **state)
         {CODE "movei #late,r0\nlate:\n", "operand late"},
         {CODE "x equ b\ny set x-2\nunused equ c\ndc.l y\n", "data b-2"},
         {CODE "addq #c-a,r0\n", "operand c-a, access f(c)"},
+        {CODE "addq #(c-b)/2,r0\n", "operand f(c), operand f(b)"},
         {CODE "dc.l a+(c-a)\n", "data c"},
         {CODE "dc.l (c-a)/2\n", "data f(c), access f(c), data f(a)"},
         {CODE "dc.l 0-b\n", "data f(b), access f(b)"},
