@@ -233,7 +233,7 @@ static void settle_roles(Stmt *stmt, RiscInsn insn)
 static Chip running_chip(const Program *program, const Block *block)
 {
     Chip other = chip_other(block->chip);
-    if (!chip_in_ram(other, block->runs_at ? block->runs_at : block->address * block->has_origin))
+    if (!chip_in_ram(other, block_run_address(block)))
         return block->chip;
     for (const Item *item = &program->items.at[block->first]; item->kind != ITEM_END; item++)
         if (item->kind == ITEM_INSN && !(risc_info(item->insn)->chips >> other & 1))

@@ -117,12 +117,12 @@ typedef struct Resolver {
     uint32_t steps;
 } Resolver;
 
-static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t base,
-                    int64_t addend)
+static void add_ref_as(Resolver *resolver, RefUse kind, RefShape shape, uint32_t label,
+                       uint32_t base, int64_t addend)
 {
     Program *program = resolver->program;
     const Use *use = resolver->use;
-    Ref ref = {use->use, shape, use->user, 0, label, base, addend};
+    Ref ref = {kind, shape, use->user, 0, label, base, addend};
     if (use->user != NO_INDEX && program->items.at[use->user].kind == ITEM_DATA) {
         const Item *user = &program->items.at[use->user];
         const Block *block = &program->blocks.at[user->block];
@@ -130,6 +130,12 @@ static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t
     }
     if (report_within_limit(resolver->as, program->refs.count, MAX_RECORDS, "references to code"))
         VEC_PUSH(resolver->as->arena, program->refs, ref);
+}
+
+static void add_ref(Resolver *resolver, RefShape shape, uint32_t label, uint32_t base,
+                    int64_t addend)
+{
+    add_ref_as(resolver, resolver->use->use, shape, label, base, addend);
 }
 
 /* The first instruction or data from an item on, or the block's end. */
@@ -157,13 +163,8 @@ static bool starts_block(const Program *program, uint32_t label)
 static void add_patch(Resolver *resolver, RefShape shape, uint32_t label, int64_t addend)
 {
     const Use *use = resolver->use;
-    if (!is_pointer_use(use->use) || use->use == USE_ACCESS)
-        return;
-    Use access = *use;
-    access.use = USE_ACCESS;
-    resolver->use = &access;
-    add_ref(resolver, shape, label, NO_INDEX, addend);
-    resolver->use = use;
+    if (is_pointer_use(use->use) && use->use != USE_ACCESS)
+        add_ref_as(resolver, USE_ACCESS, shape, label, NO_INDEX, addend);
 }
 
 /* The same for a value that is made from a label. One that lies where the code runs is followed as
@@ -172,7 +173,7 @@ static void add_label_patch(Resolver *resolver, uint32_t label)
 {
     const Program *program = resolver->program;
     const Block *own = &program->blocks.at[program->items.at[label].block];
-    uint32_t base = own->runs_at ? own->runs_at : is_placed(own) ? own->address : 0;
+    uint32_t base = block_run_address(own);
     bool runs =
         base && resolver->use->section == SECTION_NONE && resolver->use->number - base <= own->size;
     if (!runs && content_at(program, label)->kind == ITEM_INSN && !starts_block(program, label))

@@ -69,7 +69,7 @@ static void check_external_jump(Search *search, uint32_t jump, Certainty certain
 /* Code in the other processor's RAM is more likely meant for that one than to run over the bus. */
 static bool check_origin(Search *search, const Block *block)
 {
-    Chip other = !block->chip;
+    Chip other = chip_other(block->chip);
     if (!block->has_origin || block->runs_at || !chip_in_ram(other, block->address))
         return false;
     for (uint32_t i = block->first; i < block->end; i++) {
@@ -141,7 +141,7 @@ static void check_size(Search *search, const Word *word)
 
 static void check_control(Search *search, const Word *word)
 {
-    const ChipMap *other = &chip_maps[!word_chip(search, word)];
+    const ChipMap *other = &chip_maps[chip_other(word_chip(search, word))];
     const ValueSet *address = &word->footprint.address;
     if (word_accesses(word, UNIT_STORE, CONTROL_FLAGS) && word_d(search, word)->ones & FLAGS_DMAEN)
         findings_add(

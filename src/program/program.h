@@ -51,6 +51,12 @@ typedef struct Block {
     const uint8_t *bytes;
 } Block;
 
+/* Where a block runs, by its hint or its origin; 0 if neither tells. */
+static inline uint32_t block_run_address(const Block *block)
+{
+    return block->runs_at ? block->runs_at : block->has_origin ? block->address : 0;
+}
+
 /* Who uses a value. An equate is no use in itself: it passes its labels on to its own users. */
 typedef enum {
     USE_OPERAND, /* a RISC instruction, jr included */

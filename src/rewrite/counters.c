@@ -36,9 +36,7 @@ static uint32_t own_number(const Editor *editor, const BasicBlock *block, uint32
 
 static bool is_quiet(const BasicBlock *block, uint32_t at, RiscOp op, unsigned reg)
 {
-    const Insn *insn = at == NO_INDEX ? NULL : &block->insns.at[at];
-    return insn && insn->code.op == op && insn->code.dst == reg && insn_is_pure(insn) &&
-           !insn->changes && !(insn->traits & INSN_SYMBOLIC);
+    return place_only_makes(block, at, op, reg) && !(block->insns.at[at].traits & INSN_SYMBOLIC);
 }
 
 static bool add_use(const Editor *editor, Index *index, uint32_t member, uint32_t move)

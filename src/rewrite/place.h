@@ -20,6 +20,9 @@ uint32_t place_next_user(const Editor *editor, const BasicBlock *block, uint32_t
 /* Whether the block writes, or computes with, these registers in front of `index`. Unseen code may
  * have left any other in flight, so that a read of it which looks useless is a guard. */
 bool place_is_fresh(const BasicBlock *block, uint32_t index, RegSet regs);
+/* Whether the instruction at `index`, which may be NO_INDEX, is that operation on a register, with
+ * no other effect. */
+bool place_only_makes(const BasicBlock *block, uint32_t index, RiscOp op, unsigned reg);
 /* The registers that are live behind the instruction at `index`. */
 RegSet place_live_after(const Editor *editor, const BasicBlock *block, uint32_t index);
 

@@ -20,9 +20,7 @@ static uint32_t last_use(const BasicBlock *block, uint32_t index, unsigned reg)
 
 static bool makes(const BasicBlock *block, uint32_t index, RiscOp op, unsigned reg)
 {
-    const Insn *insn = index == NO_INDEX ? NULL : &block->insns.at[index];
-    return insn && insn->code.op == op && insn->code.dst == reg && insn->code.src != reg &&
-           insn_is_pure(insn) && !insn->changes;
+    return place_only_makes(block, index, op, reg) && block->insns.at[index].code.src != reg;
 }
 
 /* The imult that makes the value of a register in front of `end`, and any move that feeds it. */

@@ -33,6 +33,13 @@ uint32_t place_next_user(const Editor *editor, const BasicBlock *block, uint32_t
     return NO_INDEX;
 }
 
+bool place_only_makes(const BasicBlock *block, uint32_t index, RiscOp op, unsigned reg)
+{
+    const Insn *insn = index == NO_INDEX ? NULL : &block->insns.at[index];
+    return insn && insn->code.op == op && insn->code.dst == reg && insn_is_pure(insn) &&
+           !insn->changes;
+}
+
 bool place_is_fresh(const BasicBlock *block, uint32_t index, RegSet regs)
 {
     for (uint32_t i = 0; i < index; i++)
