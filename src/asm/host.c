@@ -7,10 +7,11 @@
 #include "asm/refs.h"
 #include "asm/report.h"
 
-/* The symbolic value of an address register: `base`, which is NULL for unknown, plus `offset`. */
+/* The symbolic value of an address register: `base`, which is NULL for unknown, plus an offset. */
 typedef struct HostPointer {
     const Formula *base;
-    uint32_t offset;
+    HostReach reach;
+    bool used; /* for an access, so that a step behind that may be a loop's */
 } HostPointer;
 
 typedef struct Host {
@@ -26,8 +27,32 @@ static HostPointer address_through(const Host *host, const M68kOperand *operand)
     if (operand->mode >= EA_INDIRECT && operand->mode <= EA_INDEXED &&
         value_is_number(&operand->formula.value))
         pointer = host->pointers[operand->bits];
-    pointer.offset += (uint32_t)operand->formula.value.number;
+    pointer.reach.offset += (uint32_t)operand->formula.value.number;
+    pointer.reach.rises |= operand->mode == EA_POSTINC || operand->mode == EA_INDEXED;
+    pointer.reach.falls |= operand->mode == EA_PREDEC;
     return pointer;
+}
+
+/* A pointer that is fetched from a place whose address is known. */
+static HostPointer pointer_from(Assembler *as, const M68kOperand *source)
+{
+    HostPointer table = address_through(as->recorder->host, source);
+    if (source->mode >= EA_SHORT && source->mode <= EA_PC_INDEXED)
+        table.base = expression_keep(as, &source->formula);
+    return (HostPointer){table.reach.from_table ? NULL : table.base, {.from_table = true}, false};
+}
+
+static HostPointer pointer_stepped(Assembler *as, HostPointer pointer, const M68kOperand *step,
+                                   bool adds)
+{
+    bool known = step->mode == EA_IMMEDIATE && value_is_number(&step->formula.value);
+    uint32_t distance = known ? (uint32_t)step->formula.value.number : 0;
+    HostPointer repeated = pointer;
+    *(adds == ((int32_t)distance >= 0) ? &repeated.reach.rises : &repeated.reach.falls) = true;
+    if (pointer.base && pointer.used)
+        VEC_PUSH(as->arena, as->recorder->host->accesses, repeated);
+    pointer.reach.offset += adds ? distance : 0 - distance;
+    return known ? pointer : repeated;
 }
 
 /* What an instruction leaves in the address register that is its second operand. */
@@ -37,37 +62,47 @@ static HostPointer pointer_after(Assembler *as, const M68kInsn *insn)
     const M68kOperand *source = &insn->operands[0];
     const char *mnemonic = insn->row->mnemonic;
     HostPointer pointer = host->pointers[insn->operands[1].bits];
-    bool moves = insn->row->sizing == SIZING_AT12, is_immediate = source->mode == EA_IMMEDIATE;
+    bool moves = insn->row->sizing == SIZING_AT12;
     bool adds = strncmp(mnemonic, "add", 3) == 0, subtracts = strncmp(mnemonic, "sub", 3) == 0;
     bool loads = insn->row->places[0] == PLACE_EA_ADDRESS;
-    if ((moves && is_immediate) || (loads && source->mode >= EA_SHORT))
-        return (HostPointer){expression_keep(as, &source->formula), 0};
+    if ((moves && source->mode == EA_IMMEDIATE) || (loads && source->mode >= EA_SHORT))
+        return (HostPointer){.base = expression_keep(as, &source->formula)};
+    if (loads && source->mode == EA_DISPLACED && source->bits == insn->operands[1].bits)
+        return pointer_stepped(
+            as, pointer, &(M68kOperand){.mode = EA_IMMEDIATE, .formula = source->formula}, true);
     if (loads)
         return address_through(host, source);
     if (moves)
-        return source->mode == EA_AN ? host->pointers[source->bits] : (HostPointer){0};
-    if ((adds || subtracts) && is_immediate && value_is_number(&source->formula.value))
-        pointer.offset += (uint32_t)source->formula.value.number * (adds ? 1 : UINT32_MAX);
-    return pointer;
+        return source->mode == EA_AN ? host->pointers[source->bits] : pointer_from(as, source);
+    return adds || subtracts ? pointer_stepped(as, pointer, source, adds) : pointer;
 }
 
 /* Follows address registers in source order, so that `lea code,a0` and then `move.w d0,6(a0)` count
- * as an access to code+6. An (An)+ at offset 0 does not count, since that is how code is uploaded.
- */
+ * as an access to code+6. */
 static void follow_pointers(Assembler *as, const M68kInsn *insn)
 {
     Host *host = as->recorder->host;
+    bool several = strcmp(insn->row->mnemonic, "movem") == 0;
     for (int i = 0; i < 2; i++) {
         const M68kOperand *operand = &insn->operands[i];
         HostPointer access = address_through(host, operand);
-        bool in_place = operand->mode == EA_INDIRECT || operand->mode == EA_DISPLACED;
-        if (access.base && insn->row->places[i] != PLACE_EA_ADDRESS && (access.offset || in_place))
-            VEC_PUSH(as->arena, host->accesses, access);
-        if (operand->mode == EA_POSTINC || operand->mode == EA_PREDEC)
-            host->pointers[operand->bits].base = NULL;
+        if (several && operand->mode >= EA_SHORT && operand->mode <= EA_PC_INDEXED)
+            access.base = expression_keep(as, &operand->formula);
+        if (!access.base || insn->row->places[i] == PLACE_EA_ADDRESS)
+            continue;
+        access.reach.rises |= several && !access.reach.falls;
+        VEC_PUSH(as->arena, host->accesses, access);
+        if (operand->mode <= EA_INDEXED)
+            host->pointers[operand->bits].used = true;
     }
     if (insn->operands[1].mode == EA_AN)
         host->pointers[insn->operands[1].bits] = pointer_after(as, insn);
+    for (int i = 0; i < 2; i++) {
+        const M68kOperand *operand = &insn->operands[i];
+        bool replaced = insn->operands[1].mode == EA_AN && insn->operands[1].bits == operand->bits;
+        if ((operand->mode == EA_POSTINC || operand->mode == EA_PREDEC) && !replaced)
+            host->pointers[operand->bits].base = NULL;
+    }
 }
 
 void host_record(Assembler *as, const M68kInsn *insn)
@@ -112,8 +147,7 @@ void host_finish(Assembler *as)
     }
     VEC_EACH(const HostPointer, access, host->accesses) {
         Value address = expression_resolve(as, access->base);
-        address.number += access->offset;
         if (address.state == VALUE_KNOWN && !address.is_real)
-            refs_note(as, &address, USE_ACCESS);
+            refs_note_host_access(as, &address, access->reach);
     }
 }

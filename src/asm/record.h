@@ -38,7 +38,9 @@ typedef struct Recorder {
     VEC(HintedLabel) hinted_labels;
     struct Host *host; /* NULL before the first 68000 instruction */
     bool labelled;     /* since the last 68000 instruction */
+    uint32_t steps;    /* in following labels */
     VEC(struct Use) uses;
+    VEC(uint32_t) label_cells; /* those of them that are data, and made from a label */
     uint32_t trace_count, walk;
 } Recorder;
 

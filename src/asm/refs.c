@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "asm/patches.h"
 #include "asm/record.h"
 #include "asm/report.h"
 #include "asm/section.h"
@@ -16,6 +17,7 @@ typedef struct Use {
     uint8_t use;     /* RefUse */
     uint8_t section; /* of the value */
     bool is_origin;
+    bool rises, falls; /* as in a HostReach */
 } Use;
 
 static Trace *new_trace(Assembler *as, Trace trace)
@@ -79,6 +81,8 @@ void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, 
 {
     if (!value->trace && (value->external || !is_pointer_use(use)))
         return;
+    if (use == USE_DATA && value->trace && as->recorder->uses.count < MAX_RECORDS)
+        VEC_PUSH(as->arena, as->recorder->label_cells, as->recorder->uses.count);
     add_use(as,
             (Use){.trace = value->external ? trace_nonlinear(as, value->trace, NULL) : value->trace,
                   .number = (uint32_t)value->number,
@@ -87,6 +91,45 @@ void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, 
                   .offset = offset,
                   .use = (uint8_t)use,
                   .section = value->section});
+}
+
+static void add_host_access(Assembler *as, Use use, HostReach reach)
+{
+    add_use(as, (Use){use.trace, use.number + reach.offset, use.anchor, NO_INDEX, .use = USE_ACCESS,
+                      .section = use.section, .rises = reach.rises, .falls = reach.falls});
+}
+
+/* A table is taken to go on for as long as labels of code follow each other closely. */
+static void add_table_accesses(Assembler *as, uint32_t start, HostReach reach)
+{
+    enum { LONGEST_ENTRY = 64 };
+    Recorder *recorder = as->recorder;
+    recorder->steps += recorder->label_cells.count;
+    for (uint32_t i = 0; i < recorder->label_cells.count && recorder->steps < MAX_TRACE_STEPS;
+         i++) {
+        Use entry = recorder->uses.at[recorder->label_cells.at[i]];
+        uint32_t place =
+            entry.user == NO_INDEX ? entry.offset : recorder->program.items.at[entry.user].address;
+        if (place - start < LONGEST_ENTRY) {
+            add_host_access(as, entry, reach);
+            start = place;
+        }
+    }
+}
+
+void refs_note_host_access(Assembler *as, const Value *address, HostReach reach)
+{
+    if (address->external)
+        return;
+    if (as->recorder->steps >= MAX_TRACE_STEPS)
+        return; /* refs_finish says so */
+    if (reach.from_table)
+        add_table_accesses(as, (uint32_t)address->number, reach);
+    else
+        add_host_access(as,
+                        (Use){address->trace, (uint32_t)address->number, address->anchor,
+                              .section = address->section},
+                        reach);
 }
 
 void refs_note_origin(Assembler *as, uint32_t address)
@@ -114,7 +157,6 @@ typedef struct Resolver {
     VEC(Trace *) unvisited;
     VEC(Extent) extents; /* sorted by their first number */
     const Use **tested;  /* for each block: the last use that was tested against it */
-    uint32_t steps;
 } Resolver;
 
 static void add_ref_as(Resolver *resolver, RefUse kind, RefShape shape, uint32_t label,
@@ -196,7 +238,7 @@ static void add_other_refs(Resolver *resolver)
     VEC_PUSH(as->arena, resolver->unvisited, resolver->use->trace);
     while (resolver->unvisited.count) {
         Trace *trace = resolver->unvisited.at[--resolver->unvisited.count];
-        resolver->steps++;
+        resolver->as->recorder->steps++;
         if (!trace || trace->walk == walk)
             continue;
         trace->walk = walk;
@@ -332,7 +374,8 @@ static void test_blocks(Resolver *resolver, uint32_t low, uint32_t high, const I
     uint64_t from = in_section(resolver->use->section, low), to = from - low + high;
     uint32_t i;
     LOWER_BOUND(i, 0, resolver->extents.count, extents[i].reach < from);
-    for (; i < resolver->extents.count && extents[i].first <= to; i++, resolver->steps++) {
+    for (; i < resolver->extents.count && extents[i].first <= to;
+         i++, resolver->as->recorder->steps++) {
         const Block *block = &resolver->program->blocks.at[extents[i].block];
         uint32_t distance;
         if (resolver->tested[extents[i].block] == resolver->use)
@@ -449,14 +492,21 @@ void refs_finish(Assembler *as)
     add_late_uses(as);
     Resolver resolver = {.as = as, .program = &recorder->program};
     index_blocks(&resolver);
+    Patches *patches = patches_start(as->arena, &recorder->program);
     VEC_EACH(const Use, use, recorder->uses) {
         if (as->stopped ||
-            !report_within_limit(as, resolver.steps, MAX_TRACE_STEPS, "steps in following labels"))
+            !report_within_limit(as, recorder->steps, MAX_TRACE_STEPS, "steps in following labels"))
             return;
         resolver.use = use;
+        uint32_t first = recorder->program.refs.count;
         resolve(&resolver);
+        if (use->rises || use->falls)
+            patches_sweep(patches, first, use->rises, use->falls);
+        if (use->section == SECTION_NONE && !use->trace && is_pointer_use(use->use))
+            patches_name(patches, plain_address(use->number));
         if (use->section == SECTION_NONE && is_pointer_use(use->use))
             note_ram_address(as, (RamAddress){use->number, use->use, use->user,
                                               .from_label = use->trace && !use->trace->minus});
     }
+    patches_finish(patches);
 }

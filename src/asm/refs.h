@@ -29,6 +29,15 @@ static inline void refs_note(Assembler *as, const Value *value, RefUse use)
         refs_add_use(as, value, use, NO_INDEX, 0);
 }
 
+/* Where a 68000 access may go, counted from an address. */
+typedef struct HostReach {
+    uint32_t offset;
+    bool rises, falls; /* from there on, by any distance */
+    bool from_table;   /* the address is that of a table, and the access is counted from an entry */
+} HostReach;
+
+/* After all the data has been noted. */
+void refs_note_host_access(Assembler *as, const Value *address, HostReach reach);
 /* An .org that lies inside another block depends on that block's layout. */
 void refs_note_origin(Assembler *as, uint32_t address);
 

@@ -219,8 +219,26 @@ static void place_region(Editor *editor, const Region *region, const uint32_t *m
     }
 }
 
+/* Whether an address is loaded into the stack pointer, or into a register that some code steps down
+ * as one. */
+static bool may_be_stack(const Graph *graph, const RamAddress *named)
+{
+    const Item *user = named->user == NO_INDEX ? NULL : &graph->program->items.at[named->user];
+    if (!user || user->kind != ITEM_INSN)
+        return false;
+    VEC_EACH(const Word, word, graph->words) {
+        RiscInsn code = word->insn;
+        bool pushes = (code.op == RISC_SUBQ || code.op == RISC_SUBQT) && risc_quick(code) % 4 == 0;
+        if (word->starts &&
+            (pushes ? code.dst == user->insn.dst
+                    : code.op == RISC_MOVETA && code.src == user->insn.dst && code.dst == 31))
+            return true;
+    }
+    return user->insn.dst == 31;
+}
+
 /* The lowest address above a region that the program may use for something else. */
-static uint32_t first_taken_address(const Graph *graph, const Region *region)
+static uint32_t first_taken_address(const Graph *graph, const Region *region, uint32_t wanted)
 {
     uint32_t end = graph_word(graph, region->end)->address, limit = chip_maps[region->chip].ram_end;
     bool buffer = region->buffer, named = false;
@@ -243,7 +261,12 @@ static uint32_t first_taken_address(const Graph *graph, const Region *region)
             buffer |= !named;
         }
     }
-    /* A buffer behind the last label may need all that lies between there and the next thing. */
+    /* A buffer behind the last label may need all that lies between there and the next thing. So
+     * may a stack below that, unless the user has left it room. */
+    VEC_EACH(const RamAddress, used, graph->program->ram_addresses)
+        buffer = buffer || (used->address >= limit && used->address < limit + PHRASE &&
+                            limit < wanted && may_be_stack(graph, used));
+
     return buffer ? end : limit;
 }
 
@@ -255,8 +278,8 @@ static uint32_t find_limit(const Editor *editor, const Region *region)
     if (!may_grow(editor) || region->floating || !chip_in_ram(region->chip, start))
         return end;
     uint32_t size = graph->program->blocks.at[region - graph->regions.at].size;
-    uint32_t taken = first_taken_address(graph, region),
-             wanted = start + editor->options->max_size + (size & 1);
+    uint32_t wanted = start + editor->options->max_size + (size & 1),
+             taken = first_taken_address(graph, region, wanted);
     wanted = wanted < taken ? wanted : taken;
     return wanted < end ? end : wanted;
 }
@@ -270,9 +293,10 @@ void anchors_place(Editor *editor)
     for (uint32_t index = 0; index < graph->regions.count; index++) {
         const Block *origin = &graph->program->blocks.at[index];
         /* The next region is stored right behind this one: it may count on being loaded there. */
-        if (index + 1 < graph->regions.count && origin[1].section == origin->section &&
-            origin[1].offset == origin->offset + origin->size &&
-            (!origin[1].has_origin || origin[1].address >= origin->address + origin->size))
+        if (origin->is_enclosed ||
+            (index + 1 < graph->regions.count && origin[1].section == origin->section &&
+             origin[1].offset == origin->offset + origin->size &&
+             (!origin[1].has_origin || origin[1].address >= origin->address + origin->size)))
             graph_word(graph, graph->regions.at[index].end)->pin = PIN_ALWAYS;
         place_region(editor, &graph->regions.at[index], moduli);
         editor->limits[index] = find_limit(editor, &graph->regions.at[index]);

@@ -47,6 +47,7 @@ typedef struct Block {
     uint32_t runs_at;         /* by the hint, the place in a local RAM that it is copied to; or 0 */
     uint32_t section, offset; /* where its bytes are stored: 0 text, 1 data, 2 bss */
     bool followed;            /* the section holds more bytes or labels after it */
+    bool is_enclosed;         /* it is loaded into the middle of another, so its size must stay */
     uint32_t first, end;      /* its first item, and its ITEM_END */
     const uint8_t *bytes;
 } Block;

@@ -337,6 +337,44 @@ static void use_bits(Recovery *recovery, const ValueSet *value, bool escapes, ui
         pointers_escape(recovery, value, by);
 }
 
+/* An instruction's offset from its origin leads to it in the stored bytes too. */
+static void patch_by_offset(Recovery *recovery, const ValueSet *base, const ValueSet *label,
+                            uint32_t by)
+{
+    WordList places = places_of(recovery, label);
+    for (uint32_t i = 0;
+         valueset_is_exact(base) && label->kinds & VALUE_FIRST_HAND && i < places.count; i++) {
+        const Word *word = recovery_word(recovery, places.at[i]);
+        uint32_t first = recovery_region(recovery, places.at[i])->first;
+        if (word->starts && places.at[i] != first && word->insn.op != RISC_MOVEPC &&
+            base->low == recovery_word(recovery, first)->address)
+            pointers_touch(recovery, places.at[i], places.at[i] + risc_size(word->insn) / 2, true,
+                           by);
+    }
+}
+
+/* A lone nop or jr that is patched is a switch: it may become a jr to anything in reach. */
+static void enter_from_switch(Recovery *recovery, uint32_t index)
+{
+    enum { LONGEST_SWITCH = 4 };
+    const Region *region = recovery_region(recovery, index);
+    uint32_t first = index, end = index;
+    while (first > region->first && index - first <= LONGEST_SWITCH &&
+           recovery_word(recovery, first - 1)->written)
+        first--;
+    while (end - index <= LONGEST_SWITCH && recovery_word(recovery, end)->written)
+        end++;
+    for (int words = JR_MIN_WORDS; end - first <= LONGEST_SWITCH && words <= JR_MAX_WORDS;
+         words++) {
+        uint32_t there = graph_word_at(recovery->graph, index, 2 + 2 * words);
+        if (there != NO_INDEX && recovery_word(recovery, there)->starts &&
+            !recovery_word(recovery, there)->slot) {
+            words_keep_distance(recovery, index, 2 + 2 * words, index);
+            words_enter(recovery, there);
+        }
+    }
+}
+
 static void compute(Recovery *recovery, Visitor at, const Insn *insn)
 {
     const Graph *graph = recovery->graph;
@@ -350,6 +388,8 @@ static void compute(Recovery *recovery, Visitor at, const Insn *insn)
         code.op == RISC_CMP || code.op == RISC_CMPQ || (code.op == RISC_SUB && s->places);
     if (idle || insn->target != NO_INDEX || !(s->places | d->places | s->tables | d->tables))
         return;
+    if (code.op == RISC_SUB)
+        patch_by_offset(recovery, s, d, insn->word);
     if (compares || !(code.op <= RISC_SUBQT || effects & EFFECT_MODULO)) {
         use_bits(recovery, s, !compares || insn->writes, insn->word);
         use_bits(recovery, d, !compares || (insn->writes && d->places), insn->word);
@@ -380,6 +420,9 @@ void pointers_observe(void *context, Visitor at, const Insn *insn, Effect effect
     for (int n = 0; graph_word(graph, insn->word)->written && n < 64; n++)
         if (graph_value(graph, at.values->regs[n])->kinds & VALUE_FIRST_HAND)
             pointers_escape(recovery, graph_value(graph, at.values->regs[n]), insn->word);
+    if (graph_word(graph, insn->word)->written && !graph_word(graph, insn->word)->as_data &&
+        (unit == UNIT_NOP || insn->code.op == RISC_JR) && !graph_word(graph, insn->word)->slot)
+        enter_from_switch(recovery, insn->word);
     if (unit == UNIT_MOVE || !values_may_point(graph, at.values, insn))
         return;
     if (unit == UNIT_ALU || unit == UNIT_DIV) {

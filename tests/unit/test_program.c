@@ -211,7 +211,7 @@ static void test_refs(void **state)
         {HOST "lea start,a1\nmove.l (a1)+,d0\nclr.w (a1)\n", ""},
         {HOST "move.l #b,a0\nclr.w 2(a0)\n", "value b, access b+2"},
         {CODE ".org $F03100\nnop\ndc.l a+$102\n", "data a+258, data block1+2"},
-        {CODE ".org c\nnop\n", "layout c, layout block0+6"},
+        {CODE ".org c\nnop\n", "layout c, layout block0+6, access block0+6"},
         {CODE ".org $F03000\nnop\ndc.l $F03000\n", "data block0, data block1"},
         {CODE "x == b\ny == $F03002\nz equ $F03002\n", "value b, value block0+2"},
         {HOST "lea start,a0\nmove.l #stop-start,d0\nlea stop,a1\n", ""},

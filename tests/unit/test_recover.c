@@ -324,6 +324,76 @@ static void only_a_relocated_label_may_patch_code_at_origin_0(void **state)
     assert_true(at(graph, "x")->written);
 }
 
+#define THREE_LONGS                                                                                \
+    "code: | not r1 | not r1 | x: | not r2 | not r2 | not r3 | not r3 | y: | not r4 | not r4 | "   \
+    "z: | END"
+
+static void a_68000_pointer_that_moves_may_patch_all_that_it_passes(void **state)
+{
+    static const char *const patchers[] = {
+        "lea x,a0 | move.l d0,(a0)+ | move.l d0,(a0)+ | move.l d0,(a0)+",
+        "movem.l d0-d2,x",
+        "lea x,a0 | move.l d0,0(a0,d1.w)",
+        "lea x,a0 | adda.w d1,a0 | move.l d0,(a0)",
+        "lea x,a0 | l: | move.w d0,2(a0) | addq.l #4,a0 | dbra d1,l",
+        "lea x,a0 | l: | move.w d0,2(a0) | lea 4(a0),a0 | dbra d1,l",
+        "lea z,a0 | l: | move.l d0,-(a0) | dbra d1,l",
+        "move.l table,a0 | move.l d0,8(a0) | rts | table: | dc.l x",
+        "lea table,a1 | move.l (a1)+,a0 | move.l d0,8(a0) | rts | table: | dc.l code,0,x",
+    };
+    for (size_t i = 0; i < COUNT_OF(patchers); i++)
+        assert_true(
+            at(analyse(state,
+                       arena_printf(*state, ".68000 | %s | .gpu | .org $F03000 | " THREE_LONGS,
+                                    patchers[i])),
+               "y")
+                ->written);
+}
+
+static void an_upload_patches_nothing(void **state)
+{
+    const Graph *graph =
+        analyse(state, ".68000 | lea image,a0 | lea code,a1 | l: | move.l (a0)+,(a1) | addq.l "
+                       "#4,a1 | dbra d0,l | image: | .gpu | .org $F03000 | " THREE_LONGS);
+    assert_int_equal(at(graph, "x")->held, HELD_NONE);
+    assert_int_equal(at(graph, "y")->held, HELD_NONE);
+}
+
+static void an_origin_inside_another_overwrites_it(void **state)
+{
+    const Graph *graph = analyse(state, ".gpu | .org $F03000 | " THREE_LONGS
+                                        " | .org x | not r8 | not r8 | not r9 | not r9");
+    assert_true(at(graph, "x")->written);
+    assert_false(at(graph, "code")->written || at(graph, "z")->written);
+    assert_true(at(graph, "y")->entry);
+    assert_true(graph->program->blocks.at[graph->program->blocks.count - 1].is_enclosed);
+}
+
+static void a_number_may_name_code_that_is_not_placed(void **state)
+{
+    const Graph *graph =
+        analyse(state, ".68000 | move.l #$F0300C,$F02110 | .gpu | .org 0 | " THREE_LONGS);
+    assert_true(at(graph, "y")->written);
+    assert_int_equal(at(graph, "z")->written, false);
+}
+
+static void an_offset_that_is_worked_out_at_run_time_may_patch(void **state)
+{
+    const Graph *graph =
+        analyse(state, ".gpu | .org $F03000 | start: | movei #y,r6 | movei #start,r7 | sub r7,r6 | "
+                       "add r8,r6 | storew r0,(r6) | " THREE_LONGS);
+    assert_true(at(graph, "y")->written);
+    assert_false(at(graph, "x")->written);
+}
+
+static void a_patched_nop_may_become_a_jr(void **state)
+{
+    const Graph *graph = analyse(state, ".68000 | move.w d0,switch | .gpu | .org $F03000 | not r0 "
+                                        "| not r0 | switch: | nop | nop | " THREE_LONGS);
+    assert_true(at(graph, "y")->entry);
+    assert_int_not_equal(at(graph, "y")->held, HELD_NONE);
+}
+
 static void an_enable_bit_without_a_handler_shares_all_of_bank_0(void **state)
 {
     const Graph *graph = analyse(state, ".gpu | .org $F03100 | movei #$F02100,r1 | movei #$20,r2 | "
@@ -353,6 +423,12 @@ int main(void)
         ARENA_TEST(main_code_that_runs_into_a_handler_shares_its_registers),
         ARENA_TEST(an_address_in_the_stored_bytes_may_patch_them),
         ARENA_TEST(only_a_relocated_label_may_patch_code_at_origin_0),
+        ARENA_TEST(a_68000_pointer_that_moves_may_patch_all_that_it_passes),
+        ARENA_TEST(an_upload_patches_nothing),
+        ARENA_TEST(an_origin_inside_another_overwrites_it),
+        ARENA_TEST(a_number_may_name_code_that_is_not_placed),
+        ARENA_TEST(an_offset_that_is_worked_out_at_run_time_may_patch),
+        ARENA_TEST(a_patched_nop_may_become_a_jr),
         ARENA_TEST(an_enable_bit_without_a_handler_shares_all_of_bank_0),
         ARENA_TEST(no_main_code_starts_in_the_nops_above_a_handler),
         ARENA_TEST(a_handler_that_the_68000_enables_is_no_main_code),
