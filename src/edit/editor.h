@@ -56,6 +56,8 @@ typedef struct BlockState {
     uint32_t taken_share;  /* and that end in a taken jump */
     bool named;            /* an instruction may make its address */
     uint8_t timed_at;      /* the address, modulo 4, that it is timed for */
+    int64_t pace;  /* 256ths of a cycle, from its first feeder and with unknown pointers local */
+    uint64_t idle; /* bit n: an instruction whose index is n, modulo 64, waits or is a nop */
     Cost cost;
     Pending pending_in, pending_out;
 } BlockState;
@@ -160,6 +162,7 @@ bool edit_settle(Editor *editor);
 /* Settles the edit, and keeps it if it raises the cost by no more than `allowance`, which may be
  * negative; else cancels it. */
 bool edit_commit(Editor *editor, int64_t allowance);
+
 /* The same, and logs it as the work of a rule at a word. `weight` is that of the place. */
 bool edit_commit_rule(Editor *editor, int64_t allowance, Rule rule, uint32_t word, uint64_t weight);
 /* Turns to the blocks from `first` to `last`. Those behind are not timed again when they shift, as
@@ -168,6 +171,10 @@ void edit_focus(Editor *editor, uint32_t first, uint32_t last);
 
 /* For the last passes, after which no block has another turn. */
 void edit_focus_on_all(Editor *editor);
+
+/* score.c. A forecast that spares a search most of its commits: false if the edited blocks, whose
+ * slots must be settled, lose more than `allowance` in themselves. */
+bool edit_is_promising(Editor *editor, int64_t allowance);
 
 /* log.c */
 

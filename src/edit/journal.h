@@ -75,6 +75,7 @@ void anchors_place(Editor *editor);
 void score_sample(Editor *editor, uint32_t index);
 /* Times the queued blocks, and up to `followers` more whose starts that changes. */
 void score_queue(Editor *editor, uint32_t followers);
+
 int64_t score_total(const Editor *editor, Cost cost);
 
 #endif

@@ -88,14 +88,19 @@ static void meet_pairs(Meeting *meeting, const Insn *insn, HazardClasses second,
 {
     const Pending *pending = meeting->pending;
     HazardClasses any = 0;
-    for (int distance = 0; distance < HAZARD_MAX_DISTANCE; distance++)
+    RegSet written = 0, writes = insn ? insn->writes & ~insn->reads : 0;
+    for (int distance = 0; distance < HAZARD_MAX_DISTANCE; distance++) {
         any |= pending->recent[distance];
+        written |= pending->results[distance];
+    }
+    any &= hazard_firsts(second, written & writes ? ~0U : ~(unsigned)WHEN_OVERWRITTEN);
+    if (!any)
+        return;
     for (const HazardPair *pair = hazard_pairs; pair < hazard_pairs + HAZARD_PAIR_COUNT; pair++) {
         for (unsigned distance = 0;
              pair->first & any && pair->second & second && distance < HAZARD_MAX_DISTANCE;
              distance++) {
             RegSet results = pending->results[distance];
-            RegSet writes = insn ? insn->writes & ~insn->reads : 0;
             unsigned relation = (results ? WHEN_UNREAD : 0) |
                                 (results & writes ? WHEN_OVERWRITTEN : 0) |
                                 (results != writes ? WHEN_APART : 0);

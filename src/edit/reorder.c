@@ -104,7 +104,8 @@ bool reorder_reaches_end(const Editor *editor, const BasicBlock *block, uint32_t
 bool reorder_commit(Editor *editor, uint32_t index, int64_t allowance)
 {
     BasicBlock *block = editor_block(editor, index);
-    if (!reorder_settle(editor, block, block->live_out.flags))
+    if (!reorder_settle(editor, block, block->live_out.flags) ||
+        !edit_is_promising(editor, allowance))
         return edit_cancel(editor);
     return edit_commit(editor, allowance);
 }

@@ -77,13 +77,23 @@ Pipeline editor_start(const Editor *editor, uint32_t index, int feeder, int scen
     return pipeline;
 }
 
-static unsigned step(const Editor *editor, Pipeline *pipeline, const Insn *insn, uint32_t address,
-                     int scenario, bool taken)
+/* One pass of a block on the model. */
+typedef struct {
+    int feeder, scenario;
+    Pipeline exits[2];
+    uint64_t idle; /* as in a BlockState */
+} Passage;
+
+static unsigned step(const Editor *editor, Passage *passage, Pipeline *pipeline,
+                     const BasicBlock *block, uint32_t at, uint32_t address, bool taken)
 {
+    const Insn *insn = &block->insns.at[at];
     PipelineOp op = insn_timed(editor->graph, insn, address);
-    op.external |= scenario == IF_EXTERNAL && insn->traits & INSN_FAR;
+    op.external |= passage->scenario == IF_EXTERNAL && insn->traits & INSN_FAR;
     op.taken = taken;
-    return pipeline_step(pipeline, &op);
+    unsigned least = 1 + pipeline_owed(pipeline), cycles = pipeline_step(pipeline, &op);
+    passage->idle |= (uint64_t)(cycles > least || insn->code.op == RISC_NOP) << at % 64;
+    return cycles;
 }
 
 static unsigned time_padding(const Editor *editor, const BasicBlock *block, Pipeline *pipeline,
@@ -101,32 +111,31 @@ static unsigned time_padding(const Editor *editor, const BasicBlock *block, Pipe
 }
 
 /* In 256ths of a cycle, from the block's first issue to the next block's. */
-static uint64_t time_from(Editor *editor, uint32_t index, int feeder, int scenario,
-                          Pipeline exits[2])
+static int64_t time_passage(Editor *editor, uint32_t index, Passage *passage)
 {
     const BasicBlock *block = editor_block(editor, index);
     const BlockState *state = editor_state(editor, index);
-    Pipeline pipeline = editor_start(editor, index, feeder, scenario);
+    Pipeline pipeline = editor_start(editor, index, passage->feeder, passage->scenario);
     uint32_t jump = block_jump(block), body = jump == NO_INDEX ? block->insns.count : jump;
     uint32_t address = state->timed_at;
-    uint64_t cycles = 0, pace = 0, owed = pipeline_owed(&pipeline);
+    int64_t pace = -(int64_t)pipeline_owed(&pipeline) * WHOLE;
     for (uint32_t i = 0; i < body; i++) {
-        cycles += step(editor, &pipeline, &block->insns.at[i], address, scenario, false);
+        pace += (int64_t)step(editor, passage, &pipeline, block, i, address, false) * WHOLE;
         address += risc_size(block->insns.at[i].code);
     }
     for (int taken = 0; taken < 2; taken++) {
         uint32_t share = taken ? state->taken_share : WHOLE - state->taken_share, at = address,
                  tail = 0;
-        exits[taken] = pipeline;
+        Pipeline *exit = &passage->exits[taken];
+        *exit = pipeline;
         for (uint32_t i = body; share && i < block->insns.count; i++, at += 2)
-            tail +=
-                step(editor, &exits[taken], &block->insns.at[i], at, scenario, taken && i == body);
+            tail += step(editor, passage, exit, block, i, at, taken && i == body);
         if (share && !taken && block->padding && block_falls(block))
-            tail += time_padding(editor, block, &exits[0], at);
-        pace += (uint64_t)(tail + pipeline_owed(&exits[taken])) * share;
+            tail += time_padding(editor, block, exit, at);
+        pace += (int64_t)(tail + pipeline_owed(exit)) * share;
     }
     editor->work += block->insns.count + 4;
-    return pace + cycles * WHOLE - owed * WHOLE;
+    return pace;
 }
 
 static int64_t tie_breakers(const Editor *editor, uint32_t index, bool *has_unknown)
@@ -150,37 +159,47 @@ static bool time_block(Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);
     BlockState *state = editor_state(editor, index);
-    Pipeline exits[SCENARIOS][2], unused[2];
+    Passage passages[SCENARIOS] = {{.scenario = IF_LOCAL}, {.scenario = IF_EXTERNAL}};
     bool differs = false, changed = false;
     Cost cost = {.ties = block->frozen ? 0 : tie_breakers(editor, index, &differs)};
-    uint64_t paces[SCENARIOS];
-    paces[IF_LOCAL] = time_from(editor, index, 0, IF_LOCAL, exits[IF_LOCAL]);
+    int64_t paces[SCENARIOS];
+    paces[IF_LOCAL] = paces[IF_EXTERNAL] = time_passage(editor, index, &passages[IF_LOCAL]);
     Pipeline local = editor_start(editor, index, 0, IF_LOCAL),
              external = editor_start(editor, index, 0, IF_EXTERNAL);
-    if (differs || !pipeline_equal(&local, &external)) {
-        paces[IF_EXTERNAL] = time_from(editor, index, 0, IF_EXTERNAL, exits[IF_EXTERNAL]);
-    } else {
-        paces[IF_EXTERNAL] = paces[IF_LOCAL];
-        exits[IF_EXTERNAL][0] = exits[IF_LOCAL][0];
-        exits[IF_EXTERNAL][1] = exits[IF_LOCAL][1];
-    }
-    int64_t second =
-        state->second_share
-            ? (int64_t)(time_from(editor, index, 1, IF_LOCAL, unused) - paces[IF_LOCAL])
-            : 0;
+    if (differs || !pipeline_equal(&local, &external))
+        paces[IF_EXTERNAL] = time_passage(editor, index, &passages[IF_EXTERNAL]);
+    else
+        passages[IF_EXTERNAL] = passages[IF_LOCAL];
+    int64_t second = state->second_share
+                         ? time_passage(editor, index, &(Passage){.feeder = 1}) - paces[IF_LOCAL]
+                         : 0;
     journal_touch(editor, index);
     for (int scenario = 0; scenario < SCENARIOS; scenario++) {
-        int64_t pace = (int64_t)paces[scenario] + second * state->second_share / WHOLE;
+        int64_t pace = paces[scenario] + second * state->second_share / WHOLE;
         cost.cycles[scenario] = pace * (int64_t)block->weight / WHOLE;
         editor->cost.cycles[scenario] += cost.cycles[scenario] - state->cost.cycles[scenario];
         for (int taken = 0; taken < 2; taken++) {
-            changed |= !pipeline_equal(&state->exits[scenario][taken], &exits[scenario][taken]);
-            state->exits[scenario][taken] = exits[scenario][taken];
+            changed |=
+                !pipeline_equal(&state->exits[scenario][taken], &passages[scenario].exits[taken]);
+            state->exits[scenario][taken] = passages[scenario].exits[taken];
         }
     }
     editor->cost.ties += cost.ties - state->cost.ties;
     state->cost = cost;
+    state->pace = paces[IF_LOCAL];
+    state->idle = passages[IF_LOCAL].idle | passages[IF_EXTERNAL].idle;
     return changed;
+}
+
+bool edit_is_promising(Editor *editor, int64_t allowance)
+{
+    int64_t rise = 0;
+    if (allowance == INT64_MAX)
+        return true;
+    VEC_EACH(const uint32_t, index, editor->journal->dirty)
+        rise += (time_passage(editor, *index, &(Passage){0}) - editor_state(editor, *index)->pace) *
+                (int64_t)editor_block(editor, *index)->weight / WHOLE;
+    return rise <= 0 || rise <= allowance;
 }
 
 void score_queue(Editor *editor, uint32_t followers)

@@ -106,6 +106,17 @@ static inline HazardWindow hazard_window(const HazardPair *pair, HazardClasses f
     return first & CLASS_INDEXED ? pair->indexed : pair->plain;
 }
 
+/* The classes that may be the first of a pair with this second. */
+static inline HazardClasses hazard_firsts(HazardClasses seconds, unsigned holds)
+{
+    HazardClasses firsts = 0;
+#define PAIR(id, first, second, when, ...)                                                         \
+    firsts |= seconds & (second) && !((when) & ~holds) ? (first) : 0;
+#include "hazards.def"
+#undef PAIR
+    return firsts;
+}
+
 /* The least distance at which no pair applies. `why` may be NULL; else, if the result is not 0, it
  * is given the hazard that asks for it. */
 unsigned hazard_safe_distance(HazardClasses first, HazardClasses second, unsigned when,

@@ -1,6 +1,7 @@
 /* Simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) over what the search within one block
  * cannot see: motion between blocks, registers, alignment, and how one block leaves the pipeline to
  * the next. */
+#include "base/bits.h"
 #include "edit/reorder.h"
 #include "ir/liveness.h"
 #include "schedule/search.h"
@@ -8,7 +9,7 @@
 enum {
     MOST_EMPHASIS = 8,
     MOVE_OVERHEAD = 6, /* work that any attempt counts as */
-    HOTTEST = 72,      /* temperatures, in 256ths of a cycle */
+    HOTTEST = 84,      /* temperatures, in 256ths of a cycle */
     COOLEST = 24,
     RUN_EFFORT = 120, /* for one cooling, for each lot and each instruction near it */
 };
@@ -61,6 +62,24 @@ static uint32_t home_index(const BasicBlock *block, uint32_t from)
     return index;
 }
 
+/* A move that brings work in front of an instruction that waits, or that parts the two there. */
+static void aim_at_stall(Annealer *annealer, uint32_t index, uint32_t *from, uint32_t *to)
+{
+    uint32_t count = editor_block(annealer->editor, index)->insns.count;
+    uint64_t idle = editor_state(annealer->editor, index)->idle;
+    for (uint32_t skipped = below(annealer, bits_count(idle)); skipped; skipped--)
+        idle &= idle - 1;
+    uint32_t stall =
+        bits_lowest(idle) + 64 * below(annealer, (count + 63 - bits_lowest(idle)) / 64);
+    if (below(annealer, 2)) {
+        *from = pick_index(annealer, stall, count);
+        *to = stall - (*from < stall);
+    } else {
+        *from = stall - (stall && below(annealer, 2));
+        *to = pick_index(annealer, *from, count);
+    }
+}
+
 static void try_reorder(Annealer *annealer, uint32_t index, int64_t allowed)
 {
     Editor *editor = annealer->editor;
@@ -69,6 +88,8 @@ static void try_reorder(Annealer *annealer, uint32_t index, int64_t allowed)
     uint32_t to = kind == 0   ? count - 1
                   : kind == 1 ? home_index(block, from)
                               : pick_index(annealer, from, count);
+    if (kind > 1 && editor_state(editor, index)->idle && below(annealer, 4))
+        aim_at_stall(annealer, index, &from, &to);
     bool free = editor_allows(editor, RULE_SCHEDULE, block);
     if (from == to || block->insns.at[from].traits & INSN_SLOT_NOP ||
         (!free &&
@@ -188,7 +209,7 @@ static void try_any(Annealer *annealer)
 /* The last part of each run takes only what is no worse. */
 static void cool(Annealer *annealer, uint64_t effort, uint32_t hottest)
 {
-    uint64_t start = annealer->editor->work, warm = effort - effort / 5;
+    uint64_t start = annealer->editor->work, warm = effort - effort / 6;
     for (uint64_t spent = 0; spent < effort; spent = annealer->editor->work - start) {
         annealer->temperature =
             spent < warm && hottest ? (uint32_t)(hottest - (hottest - COOLEST) * spent / warm) : 0;
@@ -196,7 +217,7 @@ static void cool(Annealer *annealer, uint64_t effort, uint32_t hottest)
     }
 }
 
-void anneal_window(Editor *editor, Window window, uint64_t effort)
+void anneal_window(Editor *editor, Window window, uint64_t effort, bool warm)
 {
     Arena scratch = arena_scratch(editor->arena);
     Annealer annealer = {.editor = editor};
@@ -214,17 +235,15 @@ void anneal_window(Editor *editor, Window window, uint64_t effort)
         if (index == window.last)
             break;
     }
-    /* Too short a run only undoes what was found before it. */
-    uint64_t runs = annealer.lots.count ? (effort + run_effort * 3 / 4) / run_effort : 0;
-    if (annealer.lots.count)
-        cool(&annealer, runs ? effort / 8 : effort, 0);
+    uint64_t runs = annealer.lots.count && warm ? 1 + effort / run_effort : 0;
+    bool kept = false;
     for (uint64_t run = 0; run < runs; run++) {
         edit_begin(editor);
-        cool(&annealer, effort * 7 / 8 / runs, HOTTEST);
-        if (edit_rise(editor) <= 0)
-            edit_keep(editor);
-        else
-            edit_cancel(editor);
+        cool(&annealer, effort / runs, HOTTEST);
+        kept |= edit_commit(editor, 0);
     }
+    /* A run may be too short to win back what its heat undid. */
+    if (!kept && annealer.lots.count)
+        cool(&annealer, warm ? effort / 4 : effort, 0);
     arena_free(&scratch);
 }

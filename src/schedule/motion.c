@@ -129,7 +129,8 @@ static bool commit(Editor *editor, const Side *above, const Side *below, FlagsAc
         if ((upper || !side_has(above, index)) && !reorder_settle(editor, block, live))
             return edit_cancel(editor);
     }
-    return edit_commit(editor, allowance);
+    return edit_is_promising(editor, allowance) ? edit_commit(editor, allowance)
+                                                : edit_cancel(editor);
 }
 
 bool motion_hoist(Editor *editor, Motion motion)

@@ -6,7 +6,7 @@
 #include "schedule/search.h"
 
 enum {
-    WINDOW_INSNS = 96,
+    WINDOW_INSNS = 64,
     MANY_TRIPS = 16,
     HOT = 3, /* the emphasis from which a block is worth the dearer searches */
 };
@@ -21,9 +21,9 @@ enum { ROUGH, LAST_TOUCH };
 
 static const Effort efforts[] = {
     [ROUGH] = {4, 8, 0, 6, 60000, 1},
-    {8, 24, 8, 16, 300000, 4},
-    {8, 20, 36, 40, 230000, 4},
-    {16, 64, 40, 200, 3000000, 2},
+    {8, 24, 6, 12, 90000, 8},
+    {8, 20, 18, 20, 90000, 8},
+    {16, 64, 40, 120, 1200000, 4},
 };
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
@@ -68,8 +68,10 @@ static void search_window(Editor *editor, Window window, const Effort *effort, I
     }
     EACH_IN_WINDOW(index, editor, window)
     rotate_loop(editor, index, width_for(editor, index, effort));
+    sweep_window(editor, window);
     anneal_window(editor, window,
-                  (steps < effort->most_effort ? steps : effort->most_effort) * bonus);
+                  (steps < effort->most_effort ? steps : effort->most_effort) * bonus,
+                  effort != &efforts[ROUGH]);
     EACH_IN_WINDOW(index, editor, window)
     {
         if (beam_schedule(editor, index, width_for(editor, index, effort)))

@@ -8,8 +8,9 @@
  * one. Returns whether no order had to be left out. */
 bool beam_schedule(Editor *editor, uint32_t index, uint32_t width);
 
-/* anneal.c. Works on a window for about so many steps of the model. */
-void anneal_window(Editor *editor, Window window, uint64_t effort);
+/* anneal.c. Works on a window for about so many steps of the model. Unless `warm`, it takes no move
+ * that loses, which finds less but varies less. */
+void anneal_window(Editor *editor, Window window, uint64_t effort, bool warm);
 /* How much of the effort a block deserves, from 1 on. */
 uint32_t anneal_emphasis(const BasicBlock *block);
 
@@ -30,6 +31,9 @@ bool motion_hoist(Editor *editor, Motion motion);
 bool motion_sink(Editor *editor, Motion motion, uint32_t to);
 /* Past the arms of a test, up to where they part or down to where they join. */
 bool motion_cross_arms(Editor *editor, Motion motion, bool up);
+
+/* sweep.c. Makes the motions within a window that pay at once. */
+void sweep_window(Editor *editor, Window window);
 
 /* rename.c */
 /* Gives the live range that starts at an instruction another register. */

@@ -138,7 +138,8 @@ const RuleCase rule_cases[] = {
     {"reuse-sum", FLIPPED("$F03904"), FLIPPED("$F03944")},
     {"split-arms",
      "movei #top,r22 | " COUNT(30) SIGNED_DIVIDE EIGHT_STEPS
-     " | xor r17,r6 | move r6,r17 | subq #1,r9 | jump ne,(r22) | nop | END",
+     " | xor r2,r7 | rorq #5,r7 | add r7,r3 | rorq #7,r3 | xor r17,r6 | move r6,r17 | subq #1,r9 | "
+     "jump ne,(r22) | nop | END",
      COUNT(7) "btst #0,r9 | jr eq,x | nop | neg r17 | x: | " EIGHT_STEPS AGAIN "END"},
     {"rotate-loop",
      "moveq #15,r9 | and r1,r9 | top: | subq #1,r9 | jr mi,out | nop | add r2,r3 | jr top | nop | "
