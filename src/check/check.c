@@ -18,6 +18,18 @@ struct Checker {
     uint32_t restless; /* the block that first made this round's facts stale, or NO_INDEX */
 };
 
+/* Forgets what was worked out from older facts. They only grow, so the nodes are still a start. */
+static void refresh(Checker *checker)
+{
+    memset(checker->proof.recalled, 0, sizeof checker->proof.recalled);
+    memset(checker->survey.seen, 0, sizeof checker->survey.seen);
+    if (checker->survey.reclassified)
+        check_start_survey(&checker->survey);
+    else
+        check_replay_uses(&checker->survey);
+    checker->survey.stale = checker->survey.narrowed;
+}
+
 /* Forgets the nodes, and starts again from the entries. */
 static void start_round(Checker *checker, Side last)
 {
@@ -25,35 +37,28 @@ static void start_round(Checker *checker, Side last)
     arena_free(proof->round);
     memset(&proof->nodes, 0, sizeof proof->nodes);
     memset(&proof->named, 0, sizeof proof->named);
-    memset(proof->recalled, 0, sizeof proof->recalled);
-    memset(checker->survey.seen, 0, sizeof checker->survey.seen);
+    proof->node = NULL;
     proof->last = last;
-    checker->restless = NO_INDEX;
     search_restart(&checker->search);
-    if (checker->survey.reclassified)
-        check_start_survey(&checker->survey);
-    else
-        check_replay_uses(&checker->survey);
+    refresh(checker);
     checker->survey.stale = checker->survey.narrowed = false;
 }
 
-/* Facts only grow, so what is known at the nodes is still a start: they just run again. */
-static void repeat_round(Checker *checker)
+static bool must_restart(const Survey *survey)
 {
-    Proof *proof = &checker->proof;
-    memset(proof->recalled, 0, sizeof proof->recalled);
-    memset(checker->survey.seen, 0, sizeof checker->survey.seen);
-    checker->restless = NO_INDEX;
-    VEC_EACH(Node *, node, proof->nodes)
-        search_requeue(&checker->search, *node);
-    check_replay_uses(&checker->survey);
-    checker->survey.stale = false;
+    return survey->reclassified || survey->narrowed;
 }
 
 static void learn(Checker *checker, Node *node)
 {
+    Survey *survey = &checker->survey;
     uint64_t before = checker->proof.terms.work;
-    check_learn(&checker->survey, node);
+    bool stale = survey->stale;
+    survey->stale = false;
+    check_learn(survey, node);
+    if (survey->stale && checker->restless == NO_INDEX)
+        checker->restless = node->block;
+    survey->stale |= stale;
     checker->search.work[node->block] += checker->proof.terms.work - before;
 }
 
@@ -70,28 +75,45 @@ static void explore(Checker *checker)
             search_notes(search, *node)->fresh = false;
             if (!search_notes(search, *node)->superseded)
                 learn(checker, *node);
-            if (checker->survey.stale && checker->restless == NO_INDEX)
-                checker->restless = (*node)->block;
         }
         search->fresh.count = 0;
     } while (search->notes.count < checker->proof.nodes.count);
 }
 
+/* Draws conclusions from a graph that is not verified. Returns whether the entries have news. */
+static bool anticipate(Checker *checker)
+{
+    Survey *survey = &checker->survey;
+    uint32_t nodes = checker->proof.nodes.count;
+    if (survey->narrowed)
+        return false;
+    search_trace_graph(&checker->search);
+    survey->stale = true;
+    return (check_conclude(survey) || checker->proof.nodes.count > nodes) && !survey->reclassified;
+}
+
 /* Lets what is left in registers travel from entry to entry, which needs no verified graph. */
 static void hand_on(Checker *checker)
 {
-    for (explore(checker); check_inherit(&checker->survey); explore(checker))
+    do {
         VEC_EACH(Node *, node, checker->proof.nodes)
             if ((*node)->is_entry)
                 search_requeue(&checker->search, *node);
+        explore(checker);
+    } while (check_inherit(&checker->survey) || anticipate(checker));
 }
 
-/* The search may mend an edge that is not covered, a few times; then its node has failed. */
+/* Verification runs each segment with the latest facts. Under the same ones, the search may mend an
+ * edge that is not covered a few times; then its node has failed. */
 static void explore_and_verify(Checker *checker)
 {
     Proof *proof = &checker->proof;
     for (int repairs = 0;;) {
-        explore(checker);
+        for (explore(checker); checker->survey.stale && !must_restart(&checker->survey);
+             explore(checker)) {
+            refresh(checker);
+            repairs = 0;
+        }
         search_count_edges(&checker->search);
         uint32_t nodes = proof->nodes.count;
         bool covered = check_verify(proof, search_requeue, &checker->search) == 0;
@@ -115,11 +137,14 @@ static void survey_source(Checker *checker)
     Survey *survey = &checker->survey;
     survey->reclassified = true;
     for (int rounds = 1; rounds == 1 || survey->stale; rounds++) {
-        if (survey->reclassified || survey->narrowed)
+        checker->restless = NO_INDEX;
+        if (must_restart(survey))
             start_round(checker, OLD);
         else
-            repeat_round(checker);
+            refresh(checker);
         hand_on(checker);
+        if (must_restart(survey) && rounds < MOST_SURVEYS)
+            continue;
         uint32_t nodes;
         do {
             explore_and_verify(checker);

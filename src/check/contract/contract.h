@@ -148,8 +148,8 @@ void check_learn_paths(Survey *survey, Node *node);
 void check_learn(Survey *survey, Node *node);
 /* Gives the entries what other code leaves in registers. Returns whether that has grown. */
 bool check_inherit(Survey *survey);
-/* Draws the conclusions that need the whole verified graph. */
-void check_conclude(Survey *survey);
+/* Draws the conclusions that need the whole graph, and inherits. */
+bool check_conclude(Survey *survey);
 /* The same for those that only the proof needs, once the survey has come to rest. */
 void check_finish_survey(Survey *survey);
 

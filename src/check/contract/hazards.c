@@ -210,7 +210,8 @@ static bool has_interrupts(const Proof *proof, Side side, uint32_t item)
 /* Walks on from the steps `first`, of which the source's is NULL unless it goes alongside. */
 static void walk_from(Walk *walk, Side side, const Executed *const first[SIDES], bool stands_in)
 {
-    Node *node = walk->proof->node = walk->start;
+    Node *node = walk->start;
+    check_focus(walk->proof, node);
     Cursor cursor = {.node = node, .same = walk->alongside = side == NEW && first[OLD]};
     walk->side = side;
     walk->differs = false;

@@ -240,14 +240,14 @@ bool check_inherit(Survey *survey)
     return grown;
 }
 
-void check_conclude(Survey *survey)
+bool check_conclude(Survey *survey)
 {
     Proof *proof = survey->proof;
     uint32_t nodes = proof->nodes.count;
     const Slots *used = check_solve_liveness(proof, LIVE_USED);
     check_find_handlers(survey, used);
     if (survey->reclassified)
-        return;
+        return false;
     for (uint32_t n = 0; n < nodes; n++) {
         const Node *node = proof->nodes.at[n];
         Slots *reads = &proof->facts[node->chip].entry_reads;
@@ -263,9 +263,10 @@ void check_conclude(Survey *survey)
             if (proof->node->reached && event->may_stop)
                 stop(survey, event, event->state);
     }
-    check_inherit(survey);
+    bool grown = check_inherit(survey);
     if (proof->nodes.count == nodes && !survey->stale)
         check_enter_unreached(survey);
+    return grown;
 }
 
 static void observe(Survey *survey, const Executed *step, Slots live)

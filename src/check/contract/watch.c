@@ -213,9 +213,7 @@ static bool is_kin(const Watcher *watcher, const Watch *watch, Side side, Term a
     LinearPart part;
     uint32_t distance;
     if (watch->address != NO_TERM)
-        return term_is_constant(terms, term_add(terms, address, UINT32_MAX, watch->address),
-                                &distance) &&
-               distance + UINT8_MAX <= 2 * UINT8_MAX;
+        return term_is_near(terms, address, watch->address, UINT8_MAX, &(int32_t){0});
     if (!term_is_affine(terms, address, &part, &distance) || part.scale != 1)
         return false;
     const TermNode *node = term_node(terms, part.atom);

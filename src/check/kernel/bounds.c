@@ -276,6 +276,8 @@ Bounds bounds_scale(const BoundsSpace *space, const Bounds *a, int32_t scale)
 
 bool bounds_cover(const Bounds *a, const Bounds *b)
 {
+    if (a == b)
+        return true;
     unsigned news = (a->zeros & ~b->zeros) | (a->ones & ~b->ones) | (b->enables & ~a->enables) |
                     (unsigned)(b->regions & ~a->regions);
     return !news && bounds_within(b, a->low, a->high) && a->is_address <= b->is_address &&

@@ -8,8 +8,11 @@ enum { BLOCK_GAP = 2 };
 
 uint32_t check_item_at(const Code *code, uint32_t position)
 {
-    uint32_t item;
-    LOWER_BOUND(item, 1, code->program->items.count, code->about[item].position <= position);
+    uint32_t item, last = code->program->items.count - 1;
+    if (position >= code->about[last].position)
+        return last;
+    const uint32_t *near = &code->index[position >> code->grain];
+    LOWER_BOUND(item, near[0] + 1, near[1] + 1, code->about[item].position <= position);
     return item - 1;
 }
 
@@ -147,7 +150,8 @@ static void spread_hints(Arena *arena, Code *code)
 
 Code check_read_code(Arena *arena, const Program *program, const Code *source)
 {
-    Code code = {program, program->items.at, ARENA_NEW(arena, CodeItem, program->items.count)};
+    Code code = {program, program->items.at,
+                 .about = ARENA_NEW(arena, CodeItem, program->items.count)};
     uint32_t position = 0, near = 0;
     for (uint32_t item = 0; item < program->items.count; item++) {
         uint32_t origin = source ? code.items[item].origin : item;
@@ -162,6 +166,13 @@ Code check_read_code(Arena *arena, const Program *program, const Code *source)
             (CodeItem){.position = position, .source = origin, .near = near, .image = NO_INDEX};
         position += code.items[item].kind == ITEM_END ? BLOCK_GAP : code.items[item].size;
     }
+    while (position >> code.grain > 2 * program->items.count)
+        code.grain++;
+    code.index = ARENA_NEW(arena, uint32_t, (position >> code.grain) + 2);
+    for (uint32_t n = 0, item = 0; n < (position >> code.grain) + 2; code.index[n++] = item)
+        while (item + 1 < program->items.count &&
+               code.about[item + 1].position <= (uint64_t)n << code.grain)
+            item++;
     VEC_EACH(Ref, ref, program->refs)
         if (ref->use == USE_OPERAND && ref->user != NO_INDEX && !code.about[ref->user].operand)
             code.about[ref->user].operand = ref;

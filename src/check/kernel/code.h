@@ -47,6 +47,8 @@ typedef struct Code {
     const Program *program;
     const Item *items;
     CodeItem *about; /* by item */
+    uint32_t *index; /* for each run of 2^`grain` positions, the item at its start */
+    unsigned grain;
 } Code;
 
 /* `source` is NULL for the source itself. */

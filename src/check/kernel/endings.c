@@ -125,6 +125,8 @@ static void add_edge(Proof *proof, const bool taken[SIDES], uint32_t old, uint32
                      bool one_sided)
 {
     Node *node = proof->node;
+    if (!node->edges.capacity) /* they are large, and as a rule there are two */
+        node->edges.at = ARENA_NEW(proof->round, Edge, node->edges.capacity = 2);
     VEC_RESERVE(proof->round, node->edges, node->edges.count + 1);
     Edge *edge = &node->edges.at[node->edges.count++];
     edge->from = node;

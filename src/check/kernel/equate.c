@@ -7,6 +7,7 @@ enum { MAX_RESIDUES = 48, WORK_PER_BLOCK = 1000000, WORK_PER_NODE = 8000, WORK_P
 
 typedef struct Invariant {
     Term values[VARIABLE_COUNT]; /* NO_TERM while a variable is open */
+    uint32_t visit;              /* of the substitution of these values; 0 after a change */
     uint32_t residues;           /* equations that were carried back unsolved */
 } Invariant;
 
@@ -131,8 +132,10 @@ static bool solve(Solver *solver, Linear *sum, uint32_t at)
         sum->parts[n].scale = factor * (uint32_t)((int32_t)sum->parts[n].scale / divisor);
     Term value = term_close(solver->terms, sum);
     const Node *node = solver->current.node;
+    Invariant *invariant = &solver->invariants[node->index];
     if (!node->is_entry)
-        solver->invariants[node->index].values[term_node(solver->terms, part.atom)->number] = value;
+        invariant->values[term_node(solver->terms, part.atom)->number] = value;
+    invariant->visit = 0;
     carry_back(solver, value, part.atom);
     return true;
 }
@@ -341,7 +344,8 @@ static bool prove(Solver *solver)
     Terms *terms = solver->terms;
     if (equation->at_stop && excuse(solver))
         return true;
-    term_begin_substitution(terms);
+    uint32_t *visit = &solver->invariants[equation->node->index].visit;
+    terms->visit = *visit = *visit ? *visit : term_begin_substitution(terms);
     Term a = term_substitute(terms, equation->a, resolve_leaf, solver);
     Term b = term_substitute(terms, equation->b, resolve_leaf, solver);
     if (a == b)

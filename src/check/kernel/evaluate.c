@@ -4,6 +4,8 @@
 
 void check_focus(Proof *proof, Node *node)
 {
+    if (!proof->node || proof->node->block != node->block)
+        proof->era = ++proof->stamp;
     proof->space.chip = node->chip;
     proof->node = node;
     proof->stamp++;
@@ -287,10 +289,11 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
     }
 }
 
-static const Bounds *remember(Proof *proof, Term term, const Bounds *bounds)
+static const Bounds *remember(Proof *proof, Term term, uint32_t stamp, const Bounds *bounds)
 {
     VEC_RESERVE(proof->arena, proof->evaluations, term + 1);
-    proof->evaluations.at[term] = (Evaluation){proof->stamp, *bounds};
+    proof->evaluations.at[term].stamp = stamp;
+    proof->evaluations.at[term].bounds = *bounds;
     return &proof->evaluations.at[term].bounds;
 }
 
@@ -298,7 +301,9 @@ const Bounds *check_evaluate(Proof *proof, Term term)
 {
     Bounds bounds = evaluate(proof, term_node(&proof->terms, term)); /* it makes no term */
     proof->terms.work += 1 + (bounds.points ? bounds.points->count : 0);
-    return remember(proof, term, &bounds);
+    bool fixed = !term_node(&proof->terms, term)->traits &&
+                 (term == NO_TERM || term_is_fixed(&proof->terms, term));
+    return remember(proof, term, fixed ? proof->era : proof->stamp, &bounds);
 }
 
 bool check_implied_range(Proof *proof, Term condition, bool holds, Term *term, int64_t range[2])
@@ -356,18 +361,18 @@ void check_assume(Proof *proof, const Term conditions[SIDES], const bool truths[
 {
     Term atoms[SIDES];
     Bounds bounds[SIDES];
-    for (Side side = OLD; side < SIDES; side++)
+    Side last = conditions[OLD] == conditions[NEW] && truths[OLD] == truths[NEW] ? OLD : NEW;
+    for (Side side = OLD; side <= last; side++)
         atoms[side] = narrow(proof, conditions[side], truths[side], &bounds[side]);
-    proof->stamp++;
-    for (Side side = OLD; side < SIDES; side++) {
-        Term condition = conditions[side], opposite = term_not(&proof->terms, condition);
+    uint32_t stamp = ++proof->stamp;
+    for (Side side = OLD; side <= last; side++) {
         if (atoms[side] != NO_TERM)
-            remember(proof, atoms[side], &bounds[side]);
-        if (term_kind(&proof->terms, condition) == TERM_CONSTANT)
+            remember(proof, atoms[side], stamp, &bounds[side]);
+        if (term_kind(&proof->terms, conditions[side]) == TERM_CONSTANT)
             continue;
         Bounds yes = truth(proof, !truths[side], truths[side]);
         Bounds no = truth(proof, truths[side], !truths[side]);
-        remember(proof, condition, &yes);
-        remember(proof, opposite, &no);
+        remember(proof, conditions[side], stamp, &yes);
+        remember(proof, term_not(&proof->terms, conditions[side]), stamp, &no);
     }
 }

@@ -185,10 +185,9 @@ static void carry(Proof *proof, const Run *run, const Event *load)
         return;
     }
     Carried carried = {.item = load->item, .side = (uint8_t)run->side};
-    uint32_t base = risc_base(item->insn), distance;
-    Term difference = term_add(&proof->terms, load->address, UINT32_MAX, run->slots[base]);
-    if (term_is_constant(&proof->terms, difference, &distance) &&
-        distance + UINT8_MAX <= 2 * UINT8_MAX) {
+    uint32_t base = risc_base(item->insn);
+    int32_t distance;
+    if (term_is_near(&proof->terms, load->address, run->slots[base], UINT8_MAX, &distance)) {
         carried.anchor = (uint8_t)(1 + base);
         carried.distance = (int16_t)distance;
     }

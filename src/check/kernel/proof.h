@@ -211,7 +211,8 @@ struct Node {
     CarriedList leaving;
     Term leaving_values[2 * MAX_CARRIED];
     VEC(Edge) edges;
-    VEC(const Edge *) inlets; /* from check_verify */
+    VEC(const Edge *) inlets;    /* from check_verify */
+    bool peeked[VARIABLE_COUNT]; /* for the search: its bounds have been asked for */
 };
 
 /* Memory that may hold a pointer into control space or into the blocks. */
@@ -264,7 +265,8 @@ typedef struct Proof {
     Node *node; /* whose variables and events the terms being evaluated name */
     BoundsSpace space;
     VEC(Evaluation) evaluations; /* by term */
-    uint32_t stamp;
+    uint32_t stamp;              /* of those that hold now */
+    uint32_t era; /* of those of fixed terms, which hold while the focus stays in one block */
 } Proof;
 
 static inline RegSet check_other_bank(RegSet registers)
@@ -325,13 +327,15 @@ const Bounds *check_evaluate(Proof *proof, Term term);
 /* The bounds of a term. They are valid until the next term is evaluated. */
 static inline const Bounds *check_peek(Proof *proof, Term term)
 {
-    if (term < proof->evaluations.capacity && proof->evaluations.at[term].stamp == proof->stamp)
-        return &proof->evaluations.at[term].bounds;
-    const TermNode *node = term_node(&proof->terms, term);
-    if (node->kind != TERM_VARIABLE)
+    const Evaluation *known = proof->evaluations.at;
+    if (term < proof->evaluations.capacity &&
+        (known[term].stamp == proof->stamp || known[term].stamp == proof->era))
+        return &known[term].bounds;
+    uint32_t variable = term - FIRST_VARIABLE;
+    if (variable >= VARIABLE_COUNT)
         return check_evaluate(proof, term);
-    return proof->node->start[node->number] == term ? proof->node->bounds[node->number]
-                                                    : &bounds_unknown;
+    proof->node->peeked[variable] = true;
+    return proof->node->start[variable] == term ? proof->node->bounds[variable] : &bounds_unknown;
 }
 
 static inline Bounds check_bounds(Proof *proof, Term term)

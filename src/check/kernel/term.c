@@ -13,14 +13,6 @@ static uint32_t mix(uint32_t hash, uint32_t value)
     return hash ^ hash >> 15;
 }
 
-static uint32_t hash_of(const TermNode *node)
-{
-    uint32_t hash = mix(mix(1, node->kind), node->number);
-    for (int n = 0; n < TERM_OPERANDS; n++)
-        hash = mix(hash, node->operand[n]);
-    return hash;
-}
-
 static uint32_t likeness_of(const Terms *terms, const TermNode *node)
 {
     uint32_t hash = mix(1, node->kind), number = node->number;
@@ -43,13 +35,15 @@ static uint32_t likeness_of(const Terms *terms, const TermNode *node)
     }
 }
 
-static Term *bucket_of(Terms *terms, const TermNode *node)
+static inline Term *bucket_of(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
 {
-    for (uint32_t at = hash_of(node);; at++) {
-        Term *bucket = &terms->table[at & (terms->table_size - 1)];
+    uint32_t hash = mix(number * 0x85EBCA6BU + a * 0xC2B2AE35U + b * 0x27D4EB2FU + c, kind << 24);
+    for (;; hash++) {
+        Term *bucket = &terms->table[hash & (terms->table_size - 1)];
         const TermNode *held = term_node(terms, *bucket);
-        if (*bucket == NO_TERM || (held->kind == node->kind && held->number == node->number &&
-                                   !memcmp(held->operand, node->operand, sizeof node->operand)))
+        if (*bucket == NO_TERM ||
+            (held->number == number && held->operand[0] == a && held->operand[1] == b &&
+             held->operand[2] == c && held->kind == kind))
             return bucket;
     }
 }
@@ -58,8 +52,11 @@ static void resize_table(Terms *terms, uint32_t size)
 {
     terms->table = ARENA_NEW(terms->arena, Term, size);
     terms->table_size = size;
-    for (Term term = 1; term < terms->nodes.count; term++)
-        *bucket_of(terms, term_node(terms, term)) = term;
+    for (Term term = 1; term < terms->nodes.count; term++) {
+        const TermNode *node = term_node(terms, term);
+        *bucket_of(terms, (TermKind)node->kind, node->number, node->operand[0], node->operand[1],
+                   node->operand[2]) = term;
+    }
 }
 
 void term_init(Terms *terms, Arena *arena, uint32_t variables, uint32_t twin_distance)
@@ -68,18 +65,17 @@ void term_init(Terms *terms, Arena *arena, uint32_t variables, uint32_t twin_dis
     VEC_PUSH(arena, terms->nodes, (TermNode){.kind = TERM_OPAQUE});
     resize_table(terms, 2048);
     terms->zero = term_leaf(terms, TERM_CONSTANT, 0);
+    for (uint32_t n = 1; n < SMALL_CONSTANTS; n++)
+        term_leaf(terms, TERM_CONSTANT, n);
     for (uint32_t n = 0; n < variables; n++)
         term_leaf(terms, TERM_VARIABLE, n);
 }
 
-static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
+static Term add_node(Terms *terms, Term *bucket, TermNode node)
 {
-    TermNode node = {.kind = (uint8_t)kind, .number = number, .operand = {a, b, c}};
-    terms->work++;
-    Term *bucket = bucket_of(terms, &node);
-    if (*bucket != NO_TERM)
-        return *bucket;
-    node.traits = kind == TERM_VARIABLE ? HAS_VARIABLE : kind == TERM_LOCAL ? HAS_LOCAL : 0;
+    node.traits = node.kind == TERM_VARIABLE ? HAS_VARIABLE
+                  : node.kind == TERM_LOCAL  ? HAS_LOCAL
+                                             : 0;
     for (int n = 0; n < TERM_OPERANDS; n++) {
         const TermNode *operand = term_node(terms, node.operand[n]);
         node.traits |= operand->traits;
@@ -98,6 +94,16 @@ static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b,
     return term;
 }
 
+static Term intern(Terms *terms, TermKind kind, uint32_t number, Term a, Term b, Term c)
+{
+    Term *bucket = bucket_of(terms, kind, number, a, b, c);
+    terms->work++;
+    if (*bucket != NO_TERM)
+        return *bucket;
+    return add_node(terms, bucket,
+                    (TermNode){.kind = (uint8_t)kind, .number = number, .operand = {a, b, c}});
+}
+
 Term term_leaf(Terms *terms, TermKind kind, uint32_t number)
 {
     return intern(terms, kind, number, NO_TERM, NO_TERM, NO_TERM);
@@ -105,7 +111,7 @@ Term term_leaf(Terms *terms, TermKind kind, uint32_t number)
 
 Term term_constant(Terms *terms, uint32_t value)
 {
-    return value ? term_leaf(terms, TERM_CONSTANT, value) : terms->zero;
+    return value < SMALL_CONSTANTS ? terms->zero + value : term_leaf(terms, TERM_CONSTANT, value);
 }
 
 bool term_is_affine(const Terms *terms, Term term, LinearPart *part, uint32_t *constant)
@@ -145,6 +151,16 @@ void term_open(const Terms *terms, Term term, Linear *sum)
     sum->constant = node->kind == TERM_CONSTANT ? node->number : 0;
     if (node->kind != TERM_CONSTANT)
         sum->parts[sum->count++] = (LinearPart){term, 1};
+}
+
+bool term_is_near(const Terms *terms, Term a, Term b, uint32_t limit, int32_t *distance)
+{
+    Linear x, y;
+    term_open(terms, a, &x);
+    term_open(terms, b, &y);
+    *distance = (int32_t)(x.constant - y.constant);
+    return x.count == y.count && x.constant - y.constant + limit <= 2 * limit &&
+           !memcmp(x.parts, y.parts, x.count * sizeof *x.parts);
 }
 
 Term term_close(Terms *terms, const Linear *sum)
@@ -451,11 +467,6 @@ Term term_binary(Terms *terms, TermKind kind, Term a, Term b)
     return term_make(terms, kind, 0, a, b, NO_TERM);
 }
 
-void term_begin_substitution(Terms *terms)
-{
-    terms->visit++;
-}
-
 static bool search(Terms *terms, Term term, Term part)
 {
     TermNode *node = &terms->nodes.at[term];
@@ -471,9 +482,9 @@ static bool search(Terms *terms, Term term, Term part)
 
 bool term_contains(Terms *terms, Term term, Term part)
 {
-    terms->visit++;
+    term_begin_substitution(terms);
     bool found = search(terms, term, part);
-    terms->visit++;
+    term_begin_substitution(terms);
     return found;
 }
 

@@ -72,9 +72,9 @@ typedef struct Terms {
     uint32_t twin_distance; /* variables n and n + this are one slot of the two programs */
     Term zero;
     bool too_deep; /* some term would have overrun the stack; until reset, results mean nothing */
-    uint32_t visit;
-    uint64_t work; /* terms made or visited */
-    Linear sum;    /* kept here, since walks recurse deeply */
+    uint32_t visit, visits; /* the number of the walk under way, and the highest so far */
+    uint64_t work;          /* terms made or visited */
+    Linear sum;             /* kept here, since walks recurse deeply */
 } Terms;
 
 void term_init(Terms *terms, Arena *arena, uint32_t variables, uint32_t twin_distance);
@@ -90,10 +90,12 @@ static inline TermKind term_kind(const Terms *terms, Term term)
     return (TermKind)term_node(terms, term)->kind;
 }
 
-/* The variables are made first, in their order. */
-static inline Term term_variable(const Terms *terms, uint32_t number)
+/* The small constants are made first, and then the variables, each in their order. */
+enum { SMALL_CONSTANTS = 33, FIRST_VARIABLE = 1 + SMALL_CONSTANTS };
+
+static inline Term term_variable(uint32_t number)
 {
-    return terms->zero + 1 + number;
+    return FIRST_VARIABLE + number;
 }
 
 /* Any kind but TERM_SUM. Operands that the kind does not have are NO_TERM. */
@@ -118,6 +120,8 @@ static inline bool term_is_constant(const Terms *terms, Term term, uint32_t *val
 
 /* Whether it is scale * atom + constant; for a constant the atom is NO_TERM. */
 bool term_is_affine(const Terms *terms, Term term, LinearPart *part, uint32_t *constant);
+/* Whether a - b is a number within `limit` of zero. */
+bool term_is_near(const Terms *terms, Term a, Term b, uint32_t limit, int32_t *distance);
 bool term_contains(Terms *terms, Term term, Term part);
 /* What it is if no interrupt handler has replaced it. */
 Term term_undisturbed(const Terms *terms, Term term);
@@ -132,8 +136,13 @@ Term term_close(Terms *terms, const Linear *sum);
 /* What a variable or local stands for, or NO_TERM to keep it. */
 typedef Term (*TermLookup)(void *context, Term leaf);
 
-/* Forgets the images of earlier calls of term_substitute; term_contains does so too. */
-void term_begin_substitution(Terms *terms);
+/* Forgets the images of earlier calls of term_substitute; term_contains does so too. To go on later
+ * with the same lookup, put the number that it returns back into Terms.visit. */
+static inline uint32_t term_begin_substitution(Terms *terms)
+{
+    return terms->visit = ++terms->visits;
+}
+
 Term term_substitute(Terms *terms, Term term, TermLookup lookup, void *context);
 /* A whole substitution of `values[n]` for each variable n, where that is not NO_TERM. */
 Term term_instantiate(Terms *terms, Term term, const Term *values);

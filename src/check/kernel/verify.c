@@ -71,7 +71,7 @@ void check_add_entry(Proof *proof, const uint32_t position[SIDES], bool in_handl
         return;
     node->is_entry = true;
     for (uint32_t slot = 0; slot < SLOT_COUNT; slot++) {
-        node->start[slot] = term_variable(&proof->terms, slot);
+        node->start[slot] = term_variable(slot);
         node->bounds[slot] = slot < REGISTER_COUNT
                                  ? &proof->facts[node->chip].inherited[in_handler][slot]
                              : slot <= SLOT_ARMED ? &truth
@@ -133,10 +133,9 @@ static bool is_covered(Proof *proof, Edge *edge)
                 return false;
             continue;
         }
-        const TermNode *node = term_node(&proof->terms, start);
-        if (node->kind == TERM_VARIABLE && node->number == n
+        if (start == term_variable(n)
                 ? !bounds_cover(to->bounds[n], check_peek(proof, value))
-                : node->traits & HAS_LOCAL ||
+                : term_node(&proof->terms, start)->traits & HAS_LOCAL ||
                       term_instantiate(&proof->terms, start, edge->values) != value)
             return false;
     }
@@ -182,15 +181,18 @@ uint32_t check_verify(Proof *proof, void (*loose)(void *context, Node *node), vo
         verify_node(proof, node);
         bool covered = true;
         VEC_EACH(Edge, edge, node->edges) {
-            if (!is_covered(proof, edge)) {
+            Node *to = edge->to;
+            if (is_covered(proof, edge)) {
+                VEC_PUSH(proof->round, to->inlets, edge);
+            } else {
                 covered = false;
                 edge->to = NULL;
-                continue;
             }
-            VEC_PUSH(proof->round, edge->to->inlets, edge);
-            if (!edge->to->reached)
-                VEC_PUSH(proof->round, reached, edge->to);
-            edge->to->reached = true;
+            /* It goes on past a loose edge, so that the search can mend all of them at once. */
+            if (to && !to->reached && (edge->to || !node->failure.reason)) {
+                to->reached = true;
+                VEC_PUSH(proof->round, reached, to);
+            }
         }
         if (!covered && !node->failure.reason) {
             check_fail(proof, node->runs[OLD].end.item,

@@ -10,6 +10,7 @@
 /* A block's nodes are split until it has its share, and at four times that it is given up. */
 enum { NODES_PER_BLOCK = 1024, NODES_PER_ITEM = 2, LAST_SHARE = 4, MAX_STRAYS = 6 };
 enum { WORK_PER_BLOCK = 3000000, WORK_PER_ITEM = 3000 }; /* in terms that are made or visited */
+enum { WORK_PER_VISIT = 32 };                            /* of a node that need not run */
 
 void search_restart(Search *search)
 {
@@ -29,13 +30,21 @@ void search_restart(Search *search)
             search->items[code->about[item].source].tested = true;
 }
 
-void search_requeue(void *context, Node *node)
+static void enqueue(Search *search, const Node *node, Change change)
 {
-    Search *search = context;
     uint32_t word = node->index / 64;
+    if (change == UNCHANGED)
+        return;
+    search_notes(search, node)->settled &= change == GROWN;
     VEC_RESERVE(search->proof->round, search->queue, word + 1);
     search->queue.at[word] |= (uint64_t)1 << node->index % 64;
     search->lowest = word < search->lowest ? word : search->lowest;
+}
+
+void search_requeue(void *context, Node *node)
+{
+    if (node->index < ((Search *)context)->notes.count) /* else it is queued as it is adopted */
+        enqueue(context, node, UNSETTLED);
 }
 
 /* The oldest node comes first, so a loop comes to rest before what follows it is explored. */
@@ -90,7 +99,7 @@ static bool split_on(Search *search, Node *node, Term value)
     uint32_t variable = term_node(terms, part.atom)->number;
     uint32_t side = variable / SLOT_COUNT, slot = variable % SLOT_COUNT;
     if (side >= SIDES || slot >= REGISTER_COUNT || notes->split[side] >> slot & 1 ||
-        !node->bounds[variable]->points)
+        !check_peek(search->proof, part.atom)->points)
         return false;
     search->items[node->item].split[side] |= (RegSet)1 << slot;
     VEC_EACH(Node *, source, notes->sources)
@@ -178,30 +187,34 @@ static bool link(Search *search, Edge *edge)
         known = notes->sources.at[n] == edge->from;
     if (!known)
         VEC_PUSH(search->proof->round, notes->sources, edge->from);
-    bool changed = search_merge(search, edge, first);
-    if (changed)
-        search_requeue(search, edge->to);
-    if (changed && search->proof->last == NEW) {
+    Change change = search_merge(search, edge, first);
+    enqueue(search, edge->to, change);
+    if (change == RESHAPED && search->proof->last == NEW) {
         search_count_edge(search, edge);
         search_sample_edge(search, edge, false);
     }
-    return changed;
+    return change != UNCHANGED;
+}
+
+static void freshen(Search *search, Node *node)
+{
+    if (!search_notes(search, node)->fresh)
+        VEC_PUSH(search->proof->round, search->fresh, node);
+    search_notes(search, node)->fresh = true;
 }
 
 static void run_node(Search *search, Node *node)
 {
     Proof *proof = search->proof;
     Notes *notes = search_notes(search, node);
-    check_focus(proof, node);
+    memset(node->peeked, 0, sizeof node->peeked);
     search_run_segment(search);
     if (split_for_jump(search, node))
         return;
     if (proof->last == NEW)
         search_pair_events(search);
     check_match(proof);
-    if (!notes->fresh)
-        VEC_PUSH(proof->round, search->fresh, node);
-    notes->fresh = true;
+    freshen(search, node);
     VEC_EACH(Edge, edge, node->edges)
         edge->to = NULL;
     /* Past a fault it goes on to find others, unless the programs have lost each other. */
@@ -214,6 +227,27 @@ static void run_node(Search *search, Node *node)
         if (notes->superseded || (edge->to && link(search, edge) && edge->to == node))
             return;
     }
+    memcpy(notes->consulted, node->peeked, sizeof notes->consulted);
+    notes->settled = !(search->queue.at[node->index / 64] >> node->index % 64 & 1);
+}
+
+/* Most changes are to registers that a segment only passes on, and then it need not run. */
+static void visit(Search *search, Node *node)
+{
+    Notes *notes = search_notes(search, node);
+    bool grown[VARIABLE_COUNT];
+    memcpy(grown, notes->grown, sizeof grown);
+    memset(notes->grown, 0, sizeof grown);
+    check_focus(search->proof, node);
+    if (!notes->settled) {
+        run_node(search, node);
+        return;
+    }
+    freshen(search, node);
+    VEC_EACH(Edge, edge, node->edges)
+        if (edge->to)
+            enqueue(search, edge->to, search_forward(search, edge, grown));
+    search->proof->terms.work += WORK_PER_VISIT;
 }
 
 void search_explore(Search *search)
@@ -222,8 +256,30 @@ void search_explore(Search *search)
     for (Node *node; (node = dequeue(search));) {
         uint64_t before = search->proof->terms.work;
         if (!search_notes(search, node)->superseded && !search_is_exhausted(search, node->block))
-            run_node(search, node);
+            visit(search, node);
         search->work[node->block] += search->proof->terms.work - before;
+    }
+}
+
+void search_trace_graph(Search *search)
+{
+    Proof *proof = search->proof;
+    VEC(Node *) reached = {0};
+    VEC_EACH(Node *, node, proof->nodes) {
+        (*node)->inlets.count = 0;
+        (*node)->reached = (*node)->is_entry;
+        if ((*node)->reached)
+            VEC_PUSH(proof->round, reached, *node);
+    }
+    for (uint32_t n = 0; n < reached.count; n++) {
+        VEC_EACH(Edge, edge, reached.at[n]->edges) {
+            if (!edge->to)
+                continue;
+            VEC_PUSH(proof->round, edge->to->inlets, edge);
+            if (!edge->to->reached)
+                VEC_PUSH(proof->round, reached, edge->to);
+            edge->to->reached = true;
+        }
     }
 }
 

@@ -43,7 +43,8 @@ typedef struct Merge {
     Node *node;
     Notes *notes;
     int64_t limits[MAX_COUNTERS]; /* of the path's own counters */
-    bool first, backward, changed;
+    bool first, backward;
+    Change change;
     Group groups[MAX_COUNTERS];
     uint32_t group_count;
     Arrival *arrivals, *end; /* at the variables that may change */
@@ -182,24 +183,41 @@ static void number_groups(Merge *merge)
     }
 }
 
+static void note(Merge *merge, Change change)
+{
+    merge->change = change > merge->change ? change : merge->change;
+}
+
 static const Bounds *keep(const Merge *merge, const Bounds *bounds)
 {
-    if (bounds_cover(bounds, &bounds_unknown) && bounds_cover(&bounds_unknown, bounds))
+    if (!bounds->points && bounds_cover(bounds, &bounds_unknown) &&
+        bounds_cover(&bounds_unknown, bounds))
         return &bounds_unknown;
     return arena_copy(merge->proof->round, bounds, sizeof *bounds);
 }
 
-static const Bounds *cover(Merge *merge, Shape *shape, const Bounds *old, const Bounds *more)
+/* `more` must last as long as the nodes. Equal bounds are shared, and then compare at once. */
+static const Bounds *cover(Merge *merge, Shape *shape, const Bounds *old, const Bounds *more,
+                           Change change)
 {
     if (bounds_cover(old, more))
         return old;
     bool widen = shape->changes >= (merge->backward || more->points ? LOOP_PATIENCE : PATIENCE);
     Bounds both = *old;
     bounds_join(&merge->proof->space, &both, more, widen);
-    merge->changed = true;
+    note(merge, change);
     if (shape->changes < PATIENCE)
         shape->changes++;
-    return keep(merge, &both);
+    return bounds_cover(more, &both) ? more : keep(merge, &both);
+}
+
+static void grow(Merge *merge, uint32_t index, const Bounds *more)
+{
+    Notes *notes = merge->notes;
+    const Bounds *old = merge->node->bounds[index];
+    merge->node->bounds[index] =
+        cover(merge, &notes->shapes[index], old, more, notes->consulted[index] ? UNSETTLED : GROWN);
+    notes->grown[index] |= merge->node->bounds[index] != old;
 }
 
 /* The count at which a test of the path's counter turns, in terms of the target's counter. */
@@ -232,9 +250,9 @@ static void find_counter(Merge *merge, Group *group)
                                    more->high > group->limit - 1 ? more->high : group->limit - 1);
         bounds_join(&merge->proof->space, &bounds, &leap, false);
         group->shape.leaps++;
-        merge->changed = true;
+        note(merge, UNSETTLED);
     }
-    group->covering = keep(merge, cover(merge, &group->shape, &bounds, more));
+    group->covering = keep(merge, cover(merge, &group->shape, &bounds, more, UNSETTLED));
 }
 
 static const Bounds *bounds_so_far(const Merge *merge, const Shape *shape)
@@ -255,20 +273,23 @@ static void update_variable(Merge *merge, const Arrival *arrival)
     const Bounds **bounds = &merge->node->bounds[arrival->index];
     if (arrival->group) {
         *shape = (Shape){arrival->base, (int16_t)arrival->step, .counter = arrival->group->counter};
-    } else if (merge->first) {
-        *bounds = arrival->shared ? arrival->shared : keep(merge, &arrival->bounds);
-    } else {
-        if (shape->base != NO_TERM) {
-            *bounds = bounds_so_far(merge, shape);
-            *shape = (Shape){0};
-        }
-        *bounds = cover(merge, shape, *bounds, &arrival->bounds);
+        return;
     }
+    const Bounds *more = arrival->shared ? arrival->shared : keep(merge, &arrival->bounds);
+    if (merge->first) {
+        *bounds = more;
+        return;
+    }
+    if (shape->base != NO_TERM) {
+        *bounds = bounds_so_far(merge, shape);
+        *shape = (Shape){0};
+    }
+    grow(merge, arrival->index, more);
 }
 
 static void set_start(Merge *merge, uint32_t index, Term start)
 {
-    merge->changed |= merge->node->start[index] != start;
+    note(merge, merge->node->start[index] != start ? RESHAPED : UNCHANGED);
     merge->node->start[index] = start;
 }
 
@@ -276,8 +297,8 @@ static Term start_of(const Merge *merge, uint32_t index)
 {
     const Shape *shape = &merge->notes->shapes[index];
     if (shape->base == NO_TERM)
-        return term_variable(merge->terms, index);
-    Term count = term_variable(merge->terms, (uint32_t)FIRST_COUNTER + shape->counter);
+        return term_variable(index);
+    Term count = term_variable((uint32_t)FIRST_COUNTER + shape->counter);
     return term_add(merge->terms, shape->base, (uint32_t)shape->step, count);
 }
 
@@ -288,21 +309,25 @@ static bool leads_back(const Search *search, const Node *from, const Node *to)
     return from == to;
 }
 
-/* Reads all that the path brings before anything changes: it may start at its own target. */
-static void arrive(Merge *merge, uint32_t index)
+/* The bounds of a variable that the path only passes on, which its segment need not consult. */
+static const Bounds *passed_on(const Node *from, Term value)
 {
-    Term value = merge->edge->values[index];
+    uint32_t variable = value - FIRST_VARIABLE;
+    return variable < FIRST_COUNTER && !from->peeked[variable] ? from->bounds[variable] : NULL;
+}
+
+/* Reads all that the path brings before anything changes: it may start at its own target. */
+static void arrive(Merge *merge, uint32_t index, Term value, const Bounds *passed)
+{
     Shape *shape = &merge->notes->shapes[index];
     if (merge->first && term_is_fixed(merge->terms, value))
         merge->node->start[index] = shape->base = value;
     if (value == shape->base && shape->step == 0)
         return;
-    const Bounds *bounds = check_peek(merge->proof, value), *had = merge->node->bounds[index];
-    if (!merge->first && shape->base == NO_TERM && (had == bounds || bounds_cover(had, bounds)))
+    const Bounds *bounds = passed ? passed : check_peek(merge->proof, value);
+    if (!merge->first && shape->base == NO_TERM && bounds_cover(merge->node->bounds[index], bounds))
         return;
-    const TermNode *node = term_node(merge->terms, value);
-    bool shared = node->kind == TERM_VARIABLE && bounds == merge->edge->from->bounds[node->number];
-    *merge->end = (Arrival){index, *bounds, .shared = shared ? bounds : NULL};
+    *merge->end = (Arrival){index, *bounds, .shared = passed};
     find_count(merge, merge->end++);
 }
 
@@ -350,32 +375,57 @@ static void set_counters(Merge *merge)
         merge->notes->shapes[index] = group->shape;
         merge->notes->limits[group->counter] = group->limit;
         merge->node->bounds[index] = group->covering;
-        starts[group->counter] = term_variable(merge->terms, index);
+        starts[group->counter] = term_variable(index);
     }
     for (uint32_t n = 0; n < MAX_COUNTERS; n++)
         set_start(merge, FIRST_COUNTER + n, starts[n]);
 }
 
-bool search_merge(Search *search, Edge *edge, bool first)
+static Merge start_merge(Search *search, const Edge *edge, bool first)
 {
-    Proof *proof = search->proof;
-    Arrival arrivals[FIRST_COUNTER];
-    Merge merge = {proof,
-                   &proof->terms,
+    return (Merge){search->proof,
+                   &search->proof->terms,
                    edge,
                    edge->to,
                    search_notes(search, edge->to),
                    .first = first,
-                   .changed = first,
-                   .arrivals = arrivals,
-                   .end = arrivals};
-    merge.backward = !first && leads_back(search, edge->from, edge->to);
+                   .backward = !first && leads_back(search, edge->from, edge->to),
+                   .change = first ? RESHAPED : UNCHANGED};
+}
+
+Change search_forward(Search *search, const Edge *edge, const bool grown[VARIABLE_COUNT])
+{
+    Merge merge = start_merge(search, edge, false);
+    for (uint32_t index = 0; index < FIRST_COUNTER && edge->values[index] != NO_TERM; index++) {
+        uint32_t variable = edge->values[index] - FIRST_VARIABLE;
+        if (variable < FIRST_COUNTER && grown[variable])
+            grow(&merge, index, edge->from->bounds[variable]);
+    }
+    return merge.change;
+}
+
+Change search_merge(Search *search, const Edge *edge, bool first)
+{
+    Proof *proof = search->proof;
+    Arrival arrivals[FIRST_COUNTER];
+    Merge merge = start_merge(search, edge, first);
+    merge.arrivals = merge.end = arrivals;
     for (uint32_t n = 0; n < MAX_COUNTERS; n++)
         merge.limits[n] = search_notes(search, edge->from)->limits[n];
     for (Side side = OLD; side <= proof->last; side++)
         find_limit(&merge, side);
-    for (uint32_t index = 0; index < FIRST_COUNTER && edge->values[index] != NO_TERM; index++)
-        arrive(&merge, index);
+    for (uint32_t index = 0; index < FIRST_COUNTER && edge->values[index] != NO_TERM; index++) {
+        const Bounds *passed = passed_on(edge->from, edge->values[index]);
+        if (passed && edge->from->is_entry) /* its bounds grow in place */
+            passed = keep(&merge, passed);
+        if (passed && first) {
+            edge->to->start[index] = term_variable(index);
+            edge->to->bounds[index] = passed;
+        } else if (!passed || passed != edge->to->bounds[index] ||
+                   merge.notes->shapes[index].base != NO_TERM) {
+            arrive(&merge, index, edge->values[index], passed);
+        }
+    }
     form_groups(&merge);
     number_groups(&merge);
     for (uint32_t n = 0; n < merge.group_count; n++)
@@ -390,7 +440,7 @@ bool search_merge(Search *search, Edge *edge, bool first)
     set_counters(&merge);
     for (Side side = OLD; side <= proof->last; side++)
         merge_tested(&merge, side);
-    return merge.changed;
+    return merge.change;
 }
 
 void search_count_edge(Search *search, Edge *edge)

@@ -61,7 +61,15 @@ static uint32_t of_operation(const TermNode *at, uint32_t a, uint32_t b, uint32_
     }
 }
 
-static Sample sample_of(Search *search, const Node *node, Term term);
+static Sample sample_of_term(Search *search, const Node *node, Term term);
+
+static inline Sample sample_of(Search *search, const Node *node, Term term)
+{
+    uint32_t variable = term - FIRST_VARIABLE;
+    if (variable < VARIABLE_COUNT)
+        return search_notes(search, node)->sample[variable];
+    return term == NO_TERM ? (Sample){0} : sample_of_term(search, node, term);
+}
 
 /* Memory is a function of the address, within what is known of its values. */
 static Sample of_event(Search *search, const Node *node, const Event *event)
@@ -89,26 +97,25 @@ static uint32_t of_address(const Proof *proof, uint32_t base)
 static Sample evaluate(Search *search, const Node *node, Term term)
 {
     TermNode at = *term_node(&search->proof->terms, term);
-    if (at.kind == TERM_VARIABLE)
-        return search_notes(search, node)->sample[at.number];
+    if (at.kind == TERM_CONSTANT || at.kind == TERM_ADDRESS) {
+        uint32_t value =
+            at.kind == TERM_CONSTANT ? at.number : of_address(search->proof, at.number);
+        return (Sample){{value, value, value, value}};
+    }
+
     if (at.kind == TERM_LOCAL)
         return of_event(search, node, &node->runs[at.number % SIDES].events.at[at.number / SIDES]);
     Sample sample, operands[TERM_OPERANDS];
     for (int n = 0; n < TERM_OPERANDS; n++)
         operands[n] = sample_of(search, node, at.operand[n]);
     for (int path = 0; path < PATHS; path++)
-        sample.on[path] = at.kind == TERM_CONSTANT ? at.number
-                          : at.kind == TERM_ADDRESS
-                              ? of_address(search->proof, at.number)
-                              : of_operation(&at, operands[0].on[path], operands[1].on[path],
-                                             operands[2].on[path]);
+        sample.on[path] =
+            of_operation(&at, operands[0].on[path], operands[1].on[path], operands[2].on[path]);
     return sample;
 }
 
-static Sample sample_of(Search *search, const Node *node, Term term)
+static Sample sample_of_term(Search *search, const Node *node, Term term)
 {
-    if (term == NO_TERM)
-        return (Sample){0};
     VEC_RESERVE(search->proof->round, search->sampled, term + 1);
     /* What an event yields depends on how its segment last ran. */
     uint32_t stamp = scramble(search_notes(search, node)->seed, search->proof->stamp) | 1;
@@ -128,16 +135,12 @@ uint32_t search_sample(Search *search, const Node *node, Term term)
     return digest;
 }
 
-/* Bit n of `paths`: the nth takes these values. */
-static void set_sample(Search *search, const Node *node, const Sample values[VARIABLE_COUNT],
-                       uint32_t paths)
+static void set_sample(Search *search, const Node *node, const Sample values[VARIABLE_COUNT])
 {
     Notes *notes = search_notes(search, node);
     if (!notes->sample)
         notes->sample = ARENA_NEW(search->proof->round, Sample, VARIABLE_COUNT);
-    for (int path = 0; path < PATHS; path++)
-        for (uint32_t n = 0; paths >> path & 1 && n < VARIABLE_COUNT; n++)
-            notes->sample[n].on[path] = values[n].on[path];
+    memcpy(notes->sample, values, VARIABLE_COUNT * sizeof *values);
     notes->seed = scramble(notes->seed, node->position[OLD]) + ++search->seeds;
 }
 
@@ -148,7 +151,7 @@ void search_sample_entry(Search *search, const Node *node)
         for (uint32_t path = 0; path < PATHS; path++)
             values[slot].on[path] =
                 scramble(slot, 1 + path) >> (slot >= SLOT_Z && slot <= SLOT_ARMED ? 31 : 0);
-    set_sample(search, node, values, ALL_PATHS);
+    set_sample(search, node, values);
 }
 
 void search_sample_edge(Search *search, const Edge *edge, bool final)
@@ -158,8 +161,10 @@ void search_sample_edge(Search *search, const Edge *edge, bool final)
     for (uint32_t n = 0; n < VARIABLE_COUNT; n++)
         values[n] = sample_of(search, edge->from, edge->values[n]);
     /* A path that clears or copies a register makes too much look equal, so they part at joins. */
-    uint32_t some = 1 + scramble(notes->seed, edge->from->index) % (ALL_PATHS - 1);
-    set_sample(search, edge->to, values,
-               notes->final && edge->to->inlets.count > 1 ? some : ALL_PATHS);
+    uint32_t taken = 1 + scramble(notes->seed, edge->from->index) % (ALL_PATHS - 1);
+    for (int path = 0; notes->final && edge->to->inlets.count > 1 && path < PATHS; path++)
+        for (uint32_t n = 0; !(taken >> path & 1) && n < VARIABLE_COUNT; n++)
+            values[n].on[path] = notes->sample[n].on[path];
+    set_sample(search, edge->to, values);
     notes->final = final;
 }

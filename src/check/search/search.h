@@ -32,13 +32,16 @@ typedef struct Sample {
 
 /* What the search keeps beside a node. */
 typedef struct Notes {
-    Node *parent;        /* the node that first led here; NULL for an entry */
-    VEC(Node *) sources; /* all that ever led here */
-    RegSet split[SIDES]; /* registers whose code addresses are part of its key */
-    bool superseded;     /* by nodes with longer keys, which its sources now lead to */
-    bool fresh;          /* it is among Search.fresh */
-    bool tested[SIDES];  /* Z and N are those of SLOT_TESTED */
-    uint32_t strays;     /* segments in a row, up to this one, that end at unrelated jumps */
+    Node *parent;                   /* the node that first led here; NULL for an entry */
+    VEC(Node *) sources;            /* all that ever led here */
+    RegSet split[SIDES];            /* registers whose code addresses are part of its key */
+    bool superseded;                /* by nodes with longer keys, which its sources now lead to */
+    bool fresh;                     /* it is among Search.fresh */
+    bool settled;                   /* its segment would run as it last did */
+    bool consulted[VARIABLE_COUNT]; /* that run, or an edge, depended on the variable's bounds */
+    bool grown[VARIABLE_COUNT];     /* they have grown since, and the edges are yet to tell */
+    bool tested[SIDES];             /* Z and N are those of SLOT_TESTED */
+    uint32_t strays; /* segments in a row, up to this one, that end at unrelated jumps */
     Shape shapes[VARIABLE_COUNT];
     int64_t limits[MAX_COUNTERS]; /* the count at which some test turns, or 0 */
     Usage *carried, *leaving;
@@ -88,6 +91,8 @@ void search_requeue(void *context, Node *node);
 void search_explore(Search *search);
 /* Whether a block has used up its budget, so that its nodes no longer run. */
 bool search_is_exhausted(const Search *search, uint32_t block);
+/* Marks what the entries reach, and lists the inlets, as check_verify will. */
+void search_trace_graph(Search *search);
 /* Gives every edge its counts, which completes the certificate. */
 void search_count_edges(Search *search);
 
@@ -103,8 +108,14 @@ void search_pair_events(Search *search);
 
 /* merge.c */
 
-/* Makes the variables of the edge's target cover its values; true when they changed. */
-bool search_merge(Search *search, Edge *edge, bool first);
+/* The most that has happened to a node: some bounds have grown, its segment depends on those, or
+ * its variables start as other terms. */
+typedef enum { UNCHANGED, GROWN, UNSETTLED, RESHAPED } Change;
+
+/* Makes the variables of the edge's target cover its values. */
+Change search_merge(Search *search, const Edge *edge, bool first);
+/* The same for a settled segment, which only hands on the variables that have `grown`. */
+Change search_forward(Search *search, const Edge *edge, const bool grown[VARIABLE_COUNT]);
 /* Fills in the values that an edge gives to the counters of its target. */
 void search_count_edge(Search *search, Edge *edge);
 
