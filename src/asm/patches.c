@@ -2,14 +2,31 @@
 
 #include "base/search.h"
 
-enum { PATCHED = 1, RISEN_FROM = 2, FALLEN_FROM = 4, MOST_RAM = 0x2000 };
+enum { PATCHED = 1, RISEN_FROM = 2, FALLEN_FROM = 4, RAM_WORDS = 0x1000 };
+
+/* One word of a local RAM. */
+typedef struct RamWord {
+    bool named;
+    uint32_t covered,
+        ended;      /* the highest address of the origins that hold it, and that end here */
+    uint32_t reach; /* the highest end of those that start below it */
+} RamWord;
 
 struct Patches {
     Arena *arena;
     Program *program;
-    uint8_t *marks;                       /* for each item */
-    bool named[CHIP_COUNT][MOST_RAM / 2]; /* the words of each local RAM */
+    uint8_t *marks; /* for each item */
+    RamWord ram[CHIP_COUNT][RAM_WORDS];
 };
+
+/* NULL outside the local RAMs. */
+static RamWord *ram_word(Patches *patches, uint32_t address)
+{
+    for (Chip chip = 0; chip < CHIP_COUNT; chip++)
+        if (chip_in_ram(chip, address))
+            return &patches->ram[chip][(address - chip_maps[chip].ram) / 2];
+    return NULL;
+}
 
 Patches *patches_start(Arena *arena, Program *program)
 {
@@ -73,55 +90,59 @@ void patches_sweep(Patches *patches, uint32_t first, bool rises, bool falls)
 
 void patches_name(Patches *patches, uint32_t address)
 {
-    for (Chip chip = 0; chip < CHIP_COUNT; chip++)
-        if (chip_in_ram(chip, address))
-            patches->named[chip][(address - chip_maps[chip].ram) / 2] = true;
+    if (ram_word(patches, address))
+        ram_word(patches, address)->named = true;
 }
 
-static void mark_named(Patches *patches, const Block *block)
+static void raise_to(uint32_t *highest, uint32_t address)
 {
-    for (uint32_t offset = 2; offset < block->size && offset < MOST_RAM; offset += 2)
-        if (patches->named[block->chip][offset / 2])
-            patches->marks[item_at(patches->program, block, block->address + offset)] |= PATCHED;
+    *highest = address > *highest ? address : *highest;
 }
 
-static void add_ref(Patches *patches, RefUse use, const Block *block, uint32_t address)
+static void map_origin(Patches *patches, const Block *block)
 {
-    VEC_PUSH(
-        patches->arena, patches->program->refs,
-        (Ref){use, SHAPE_NUMBER, NO_INDEX, 0, block->first, NO_INDEX, address - block->address});
+    uint32_t end = block->address + block->size;
+    for (uint32_t at = block->address; at <= end && ram_word(patches, at); at += 2) {
+        RamWord *word = ram_word(patches, at);
+        raise_to(at < end ? &word->covered : &word->ended, block->address);
+        raise_to(&word->reach, at > block->address ? end : 0);
+    }
+}
+
+static void add_ref(Patches *patches, RefUse use, const Block *block, uint32_t offset)
+{
+    VEC_PUSH(patches->arena, patches->program->refs,
+             (Ref){use, SHAPE_NUMBER, NO_INDEX, 0, block->first, NO_INDEX, offset});
 }
 
 /* An origin that starts inside another is loaded over it, and may run on into the rest. */
-static void mark_overlaid(Patches *patches, Block *overlay, const Block *resident)
+static void add_refs(Patches *patches, const Block *block, uint32_t index)
 {
-    const Program *program = patches->program;
-    uint32_t item = item_at(program, resident, overlay->address),
-             end = overlay->address + overlay->size;
-    for (; item < resident->end && program->items.at[item].address < end; item++)
-        patches->marks[item] |= PATCHED;
-    if (end < resident->address + resident->size) {
-        overlay->is_enclosed = true;
-        add_ref(patches, USE_VALUE, resident, end);
+    const Item *item = &patches->program->items.at[index];
+    bool placed = block_run_address(block), patched = patches->marks[index];
+    uint32_t offset = item->address - block->address;
+    for (uint32_t at = offset; at < offset + item->size; at += 2) {
+        const RamWord *word =
+            ram_word(patches, at + (placed ? block->address : chip_maps[block->chip].ram));
+        patched |= word && (placed ? word->covered > block->address : word->named && at);
+        if (word && placed && word->ended > block->address)
+            add_ref(patches, USE_VALUE, block, at);
     }
+    for (uint32_t at = offset; patched && at < offset + item->size; at += 4)
+        add_ref(patches, USE_ACCESS, block, at);
 }
 
 void patches_finish(Patches *patches)
 {
     Program *program = patches->program;
     VEC_EACH(const Block, block, program->blocks)
-        if (!block_run_address(block))
-            mark_named(patches, block);
-    VEC_EACH(Block, overlay, program->blocks)
-        VEC_EACH(const Block, resident, program->blocks)
-            if (chip_in_either_ram(overlay->address) && overlay->has_origin &&
-                resident->has_origin && overlay->address > resident->address &&
-                overlay->address < resident->address + resident->size)
-                mark_overlaid(patches, overlay, resident);
-    for (uint32_t index = 0; index < program->items.count; index++) {
-        const Item *item = &program->items.at[index];
-        for (uint32_t at = 0; patches->marks[index] && item->kind == ITEM_INSN && at < item->size;
-             at += 4)
-            add_ref(patches, USE_ACCESS, &program->blocks.at[item->block], item->address + at);
+        if (block->has_origin)
+            map_origin(patches, block);
+    VEC_EACH(Block, block, program->blocks) {
+        const RamWord *start = block->has_origin ? ram_word(patches, block->address) : NULL;
+        block->is_enclosed = start && start->reach > block->address + block->size;
+        for (uint32_t index = block->first; index < block->end; index++)
+            if (program->items.at[index].kind == ITEM_INSN)
+                add_refs(patches, block, index);
     }
 }

@@ -141,11 +141,15 @@ PipelineOp insn_timed(const Graph *graph, const Insn *insn, uint32_t address)
     const ValueSet *target = &word->footprint.address;
     op.matrix_width = word->matrix_width ? word->matrix_width : USUAL_MATRIX_WIDTH;
     op.external = insn_is_timed_external(insn);
-    /* An unknown address gets a page by the source's register, so that renaming keeps the page. */
+    /* An unknown address gets a page by the source's base or index register, so that renaming keeps
+     * the page. */
     op.has_target = true;
-    op.target = target->high - target->low < MAIN_RAM_END && target->low <= target->high
-                    ? target->low & ADDRESS_MASK
-                    : MAIN_RAM_END - (1 + risc_base(word->insn)) * DRAM_PAGE_BYTES;
+    op.target =
+        target->high - target->low < MAIN_RAM_END && target->low <= target->high
+            ? target->low & ADDRESS_MASK
+            : MAIN_RAM_END - (1 + (risc_has_fixed_offset(word->insn) ? risc_base(word->insn)
+                                                                     : 32U + word->insn.src)) *
+                                 DRAM_PAGE_BYTES;
     return op;
 }
 
