@@ -114,10 +114,18 @@ void anchors_cut(Editor *editor)
         uint32_t cut = 1;
         for (; cut < block->insns.count; cut++) {
             const Word *word = graph_word(graph, block->insns.at[cut].word);
-            if (held ? !word->held : word->held || word->pin || moduli[block->insns.at[cut].word])
+            bool guardable = word_is_guardable(word),
+                 unit = insn_is_jump(&block->insns.at[cut - 1]) ||
+                        insn_is_glued(&block->insns.at[cut - 1]);
+            if (held != (word->held != HELD_NONE) ||
+                (!unit &&
+                 (guardable != word_is_guardable(graph_word(graph, block->label)) ||
+                  ((!held || guardable) && (word->pin || moduli[block->insns.at[cut].word])))))
                 break;
         }
         block->frozen |= held;
+        for (uint32_t i = 0; held && i < cut; i++)
+            block->insns.at[i].traits |= INSN_HELD;
         if (cut < block->insns.count)
             graph_split_block(graph, index, cut);
     }

@@ -20,7 +20,8 @@ enum { FEEDERS = 2 };
 /* Each is in cycles times weight. */
 typedef struct Cost {
     int64_t cycles[SCENARIOS];
-    int64_t ties; /* for size, and for straying from the source's order */
+    int64_t ties;      /* for size, and for straying from the source's order */
+    int32_t overdraft; /* bytes by which code overruns fixed anchors, while the layout is elastic */
 } Cost;
 
 typedef struct Feeder {
@@ -55,6 +56,7 @@ typedef struct BlockState {
     uint32_t second_share; /* 256ths of its runs that come from the second feeder */
     uint32_t taken_share;  /* and that end in a taken jump */
     bool named;            /* an instruction may make its address */
+    int32_t overdraft;     /* of the code in front of it */
     uint8_t timed_at;      /* the address, modulo 4, that it is timed for */
     int64_t pace;  /* 256ths of a cycle, from its first feeder and with unknown pointers local */
     uint64_t idle; /* bit n: an instruction whose index is n, modulo 64, waits or is a nop */
@@ -75,6 +77,7 @@ typedef struct Editor {
     uint32_t *limits;            /* for each region, the address that its end may not pass */
     Cost cost;
     int64_t external_limit; /* what the code in focus may cost with unknown pointers external */
+    bool elastic;           /* anchors give way to code that does not fit, at a price */
     uint32_t focus;         /* the last block that is timed again when it shifts */
     uint32_t short_jump;    /* after a failed commit, a block whose jr did not reach; or NO_INDEX */
     VEC(Edit) log;

@@ -123,6 +123,8 @@ typedef struct {
     Stretch *stretches;          /* for each block, at its start */
     Stretch outside[CHIP_COUNT]; /* across unseen code */
     bool crossed;                /* that has grown */
+    bool guardable; /* the stretches of quotient-late, which come last, so that no other needs the
+                       words that they hold */
 } Holder;
 
 static bool lengthen(Stretch *stretch, Stretch other)
@@ -179,7 +181,8 @@ static void visit_backward(Dataflow *dataflow, uint32_t index)
         const Tolerance *tolerance = holder->editor->walk.tolerances[2 * (size_t)word];
         if (stretch.left > stretch.lead_in + 1 && is_other_end(stretch, &block->insns.at[i]))
             stretch.left = (uint8_t)(stretch.lead_in + 1);
-        if (tolerance && tolerance->delicate)
+        if (tolerance && tolerance->delicate &&
+            holder->guardable == (tolerance->hazard == HAZARD_QUOTIENT_LATE))
             lengthen(&stretch, (Stretch){word, (uint8_t)(tolerance->delicate + 1), HELD_HAZARD,
                                          tolerance->hazard,
                                          (uint8_t)(tolerance->delicate - tolerance->distance - 1),
@@ -273,9 +276,10 @@ void holds_find(Editor *editor)
     dataflow_solve(&needs);
     VEC_EACH(const BasicBlock, block, graph->blocks)
         find_broken_groups(editor, block);
-    for (int backward = 0; backward < 2; backward++) {
-        Holder holder = {editor, ARENA_NEW(&scratch, Stretch, graph->blocks.count),
-                         .crossed = true};
+    for (int pass = 0; pass < 3; pass++) {
+        bool backward = pass > 0;
+        Holder holder = {editor, ARENA_NEW(&scratch, Stretch, graph->blocks.count), .crossed = true,
+                         .guardable = pass == 2};
         Dataflow dataflow = {.arena = &scratch,
                              .visit = backward ? visit_backward : visit_forward,
                              .problem = &holder,

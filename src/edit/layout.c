@@ -96,9 +96,20 @@ static uint32_t anchor_address(const Editor *editor, uint32_t index, uint32_t le
 {
     const Placement *placement = &editor_state(editor, index)->placement;
     uint32_t source = graph_word(editor->graph, editor_block(editor, index)->label)->address;
-    if (placement->exact || (placement->floor && least < source))
+    if ((placement->exact && !editor->elastic) ||
+        ((placement->exact || placement->floor) && least < source))
         return source;
     return least + ((source - least) & (placement->modulus - 1));
+}
+
+static void overdraw(Editor *editor, uint32_t anchor, uint32_t least)
+{
+    BlockState *state = editor_state(editor, anchor);
+    uint32_t source = graph_word(editor->graph, editor_block(editor, anchor)->label)->address;
+    int32_t bytes = state->placement.exact && least > source ? (int32_t)(least - source) : 0;
+    journal_touch(editor, anchor);
+    editor->cost.overdraft += bytes - state->overdraft;
+    state->overdraft = bytes;
 }
 
 /* Returns the anchor that ends the run, or NO_INDEX if it does not fit. */
@@ -123,6 +134,8 @@ static uint32_t place_run(Editor *editor, uint32_t start, bool *moved)
         editor->work += !(index & 3);
     }
     *moved = editor_block(editor, run.end)->address != goal;
+    if (editor->elastic)
+        overdraw(editor, run.end, run.address);
     set_place(editor, run.end, goal, editor_block(editor, run.end)->padding);
     return run.end;
 }
@@ -215,8 +228,9 @@ bool layout_place(Editor *editor)
         for (bool moved = true; moved && editor_block(editor, end)->next != NO_INDEX;)
             if ((end = place_run(editor, end, &moved)) == NO_INDEX)
                 return false;
-        if (editor_block(editor, editor->graph->regions.at[block->region].tail)->address >
-            editor->limits[block->region])
+        uint32_t tail = editor->graph->regions.at[block->region].tail;
+        if (editor_block(editor, tail)->address > editor->limits[block->region] &&
+            !editor_state(editor, tail)->placement.exact)
             return false;
         VEC_PUSH(editor->arena, journal->spans, start);
         VEC_PUSH(editor->arena, journal->spans, end);

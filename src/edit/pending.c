@@ -23,7 +23,7 @@ typedef struct {
     const HazardWalk *walk;
     const Pending *pending;
     uint32_t key; /* of its tolerance */
-    bool safe;
+    bool safe, held;
 } Meeting;
 
 static Tolerance *tolerance_of(Meeting *meeting)
@@ -58,9 +58,16 @@ static void be_delicate(Meeting *meeting, HazardId id, unsigned distance, unsign
 {
     fall_short(meeting, id, 1, 0);
     Tolerance *tolerance = tolerance_of(meeting);
-    if (meeting->walk->learning && tolerance->delicate < distance + 1 + lead_in) {
-        tolerance->delicate = (uint8_t)(distance + 1 + lead_in);
+    meeting->safe &= meeting->held;
+    if (!meeting->walk->learning)
+        return;
+    bool longer = tolerance->delicate < distance + 1 + lead_in;
+    /* A guard can rule out quotient-late, so any other hazard counts first. */
+    if (!tolerance->delicate ||
+        (id != HAZARD_QUOTIENT_LATE && (longer || tolerance->hazard == HAZARD_QUOTIENT_LATE)))
         tolerance->hazard = (uint8_t)id;
+    if (longer) {
+        tolerance->delicate = (uint8_t)(distance + 1 + lead_in);
         tolerance->distance = (uint8_t)distance;
     }
 }
@@ -382,7 +389,7 @@ static unsigned when_in(const HazardWalk *walk, uint32_t region)
 
 bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn)
 {
-    Meeting meeting = {walk, pending, 2 * insn->word, true};
+    Meeting meeting = {walk, pending, 2 * insn->word, true, insn->traits & INSN_HELD};
     RegSet waits_for = insn->code.op == RISC_MMULT ? 0 : insn->reads;
     if (insn->classes & CLASS_INDEXED_STORE) { /* not for its data */
         waits_for = (RegSet)1 << risc_base(insn->code);
@@ -440,7 +447,7 @@ static bool may_leave(const HazardWalk *walk, Pending *pending, const BasicBlock
     uint32_t jump = block_jump(block);
     uint32_t word =
         jump != NO_INDEX ? block->insns.at[jump].word : graph_block(graph, block->next)->label;
-    Meeting meeting = {walk, pending, 2 * word + 1, true};
+    Meeting meeting = {walk, pending, 2 * word + 1, true, false};
     if (exits && pending->far)
         fall_short(&meeting, HAZARD_WAW_PENDING, 1, pending->far);
     if (exits && !block->resumes)

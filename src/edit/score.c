@@ -26,7 +26,8 @@ int64_t score_total(const Editor *editor, Cost cost)
 {
     int64_t local = cost.cycles[IF_LOCAL], external = cost.cycles[IF_EXTERNAL];
     int64_t excess = external > editor->external_limit ? external - editor->external_limit : 0;
-    return local + (external - local) / EXTERNAL_SHARE + excess * EXTERNAL_PENALTY + cost.ties;
+    return local + (external - local) / EXTERNAL_SHARE + excess * EXTERNAL_PENALTY + cost.ties +
+           cost.overdraft * SIZE_FIRST_WORD_COST;
 }
 
 void score_sample(Editor *editor, uint32_t index)
@@ -194,7 +195,7 @@ static bool time_block(Editor *editor, uint32_t index)
 bool edit_is_promising(Editor *editor, int64_t allowance)
 {
     int64_t rise = 0;
-    if (allowance == INT64_MAX)
+    if (allowance == INT64_MAX || editor->cost.overdraft)
         return true;
     VEC_EACH(const uint32_t, index, editor->journal->dirty)
         rise += (time_passage(editor, *index, &(Passage){0}) - editor_state(editor, *index)->pace) *

@@ -79,7 +79,7 @@ void insn_rewrite(const Graph *graph, Insn *insn, RiscInsn code)
     insn->code = code;
     insn->reads = risc_reads(code);
     insn->writes = risc_writes(code);
-    insn->traits &= INSN_SYMBOLIC | INSN_SLOT_NOP;
+    insn->traits &= INSN_SYMBOLIC | INSN_SLOT_NOP | INSN_HELD;
     insn->uses = resource_if(risc_flags_read(code), RESOURCE_FLAGS) |
                  resource_if(accumulates && info->effects & EFFECT_RACC, RESOURCE_ACCUMULATOR) |
                  resource_if(info->effects & EFFECT_MODULO, RESOURCE_MODULO) |

@@ -31,6 +31,7 @@ enum {
     INSN_SHARED = 1 << 6,   /* a handler may see or change one of its registers */
     INSN_SYMBOLIC = 1 << 7, /* its operand is the source's expression */
     INSN_SLOT_NOP = 1 << 8, /* it stands for an empty delay slot */
+    INSN_HELD = 1 << 9,     /* it keeps the exact timing that it has in the source */
     INSN_ACCESS = INSN_LOAD | INSN_STORE,
 };
 

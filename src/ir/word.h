@@ -6,6 +6,7 @@
 #ifndef JAGAS_IR_WORD_H
 #define JAGAS_IR_WORD_H
 
+#include "hazard/catalogue.h"
 #include "ir/valueset.h"
 
 /* Why a word must stay as it is. */
@@ -93,6 +94,12 @@ typedef struct Word {
 static inline bool word_is_insn(const Word *word)
 {
     return word->starts || word->decoded;
+}
+
+/* Whether only a hazard holds it that one more instruction can rule out. */
+static inline bool word_is_guardable(const Word *word)
+{
+    return word->held == HELD_HAZARD && word->hazard == HAZARD_QUOTIENT_LATE;
 }
 
 static inline bool word_is_nop(const Word *word)

@@ -103,6 +103,15 @@ void explain_holds(Arena *arena, Editor *editor, uint32_t index, Proposal *propo
     }
 }
 
+void explain_release(const Graph *graph, Proposal *proposal)
+{
+    uint32_t kept = 0;
+    VEC_EACH(const Hold, hold, proposal->holds)
+        if (graph_word(graph, graph->item_words[hold->item])->held)
+            proposal->holds.at[kept++] = *hold;
+    proposal->holds.count = kept;
+}
+
 /* A load that stays behind an access only for want of a promise about the two pointers. */
 static void explain_order(Arena *arena, Editor *editor, uint32_t index, Proposal *proposal)
 {

@@ -71,8 +71,10 @@ static void propose(Optimizer *optimizer)
     }
     uint32_t *first_steps = ARENA_NEW(&work, uint32_t, graph->blocks.count);
     for (uint32_t region = 0; region < graph->regions.count; region++)
-        if (optimizer->proposals[region].fresh)
+        if (optimizer->proposals[region].fresh) {
+            explain_release(graph, &optimizer->proposals[region]);
             emit_region(arena, editor, region, first_steps, &optimizer->proposals[region]);
+        }
     if (optimizer->options->explain)
         explain_loops(arena, editor, first_steps, optimizer->proposals);
     for (uint32_t region = 0; region < graph->regions.count; region++)

@@ -26,6 +26,8 @@ void emit_region(Arena *arena, const Editor *editor, uint32_t index, uint32_t *f
 
 /* explain.c */
 void explain_holds(Arena *arena, Editor *editor, uint32_t index, Proposal *proposal);
+/* Drops the holds that a pass has lifted. */
+void explain_release(const Graph *graph, Proposal *proposal);
 void explain_loops(Arena *arena, Editor *editor, const uint32_t *first_steps, Proposal *proposals);
 
 #endif

@@ -68,7 +68,7 @@ bool reshape_inline(Editor *editor)
                              block->weight,
                              block->weight * 2 * JUMP_CYCLES,
                              {index, index},
-                             apply});
+                             .apply = apply});
     }
     return trials_run(editor, &trials);
 }

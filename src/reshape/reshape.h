@@ -12,6 +12,7 @@ bool reshape_tails(Editor *editor);
 /* Unrolls and pipelines the innermost loops. */
 bool reshape_loops(Editor *editor);
 bool reshape_masks(Editor *editor);
+bool reshape_guards(Editor *editor);
 /* These two are for code that is scheduled already. They need only liveness. */
 bool reshape_addresses(Editor *editor);
 bool reshape_stepping(Editor *editor);

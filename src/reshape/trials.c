@@ -20,6 +20,12 @@ static Window surroundings(const Editor *editor, Row row, uint32_t end)
                     open_end ? end : editor_block(editor, end)->prev};
 }
 
+static void improve(Editor *editor, Window window)
+{
+    rewrite_simplify_blocks(editor, window.first, editor_block(editor, window.last)->next);
+    schedule_roughly(editor, window);
+}
+
 static bool make(Editor *editor, const Trial *trial, Window *window)
 {
     uint32_t above = editor_block(editor, trial->row.first)->prev,
@@ -29,7 +35,15 @@ static bool make(Editor *editor, const Trial *trial, Window *window)
     uint32_t first = above == NO_INDEX ? trial->row.first : editor_block(editor, above)->next;
     shape_merge(editor, first, end);
     *window = surroundings(editor, (Row){first, first}, end);
-    return shape_settle(editor);
+    editor->elastic = trial->credit;
+    bool valid = shape_settle(editor);
+    if (valid && editor->cost.overdraft) {
+        uint32_t logged = editor->log.count;
+        improve(editor, *window);
+        editor->log.count = logged; /* it is all the trial's work */
+    }
+    editor->elastic = false;
+    return valid && !editor->cost.overdraft;
 }
 
 /* The cost of the code with the trial made, or as it is, once roughly scheduled. */
@@ -43,8 +57,7 @@ static bool measure(Editor *editor, const Trial *trial, bool made, int64_t *rise
     int64_t limit = editor->external_limit;
     bool valid = !made || make(editor, trial, &window);
     if (valid) {
-        rewrite_simplify_blocks(editor, window.first, editor_block(editor, window.last)->next);
-        schedule_roughly(editor, window);
+        improve(editor, window);
         editor->external_limit = limit;
         *rise = edit_rise(editor);
         *bytes += row_bytes(editor, window);
@@ -83,7 +96,7 @@ static void measure_all(Editor *editor, TrialList *trials)
     int64_t *plain = ARENA_NEW(editor->arena, int64_t, editor->graph->blocks.count);
     VEC_EACH(Trial, trial, *trials) {
         int64_t rise, bytes;
-        bool fits = trial->bytes <= editor_room(editor, trial->block);
+        bool fits = trial->bytes <= editor_room(editor, trial->block) + trial->credit;
         if (!fits)
             offer(editor, trial);
         trial->gain = 0;
@@ -115,7 +128,7 @@ static void choose(const Editor *editor, const TrialList *trials, uint32_t *chos
             if (step.gain > (uint64_t)step.bytes * WORTH_A_BYTE &&
                 (pick == NO_INDEX || by_yield(&step, &best) < 0) &&
                 spent[editor_block(editor, step.block)->region] + step.bytes <=
-                    editor_room(editor, step.block)) {
+                    editor_room(editor, step.block) + step.credit) {
                 pick = i;
                 best = step;
             }
@@ -140,8 +153,9 @@ bool trials_run(Editor *editor, TrialList *trials)
         const Trial *trial = &trials->at[i];
         Window window;
         /* An earlier one may have merged its blocks away. */
-        if (chosen[trial->block] != i + 1 || editor_block(editor, trial->row.first)->frozen ||
-            editor_block(editor, trial->row.last)->frozen)
+        if (chosen[trial->block] != i + 1 ||
+            editor_block(editor, trial->row.first)->next == NO_INDEX ||
+            editor_block(editor, trial->row.last)->next == NO_INDEX)
             continue;
         edit_focus(editor, trial->row.first, trial->row.last);
         edit_begin(editor);

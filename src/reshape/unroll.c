@@ -228,7 +228,8 @@ static void offer_factors(Editor *editor, const Shape *shape, TrialList *trials)
                         (pipeline ? 2 * latch->weight : 0);
         VEC_PUSH(editor->arena, *trials,
                  (Trial){rule, shape->body.first, latch->insns.at[block_jump(latch)].word, factor,
-                         (factor - 1 + peeled) * bytes, latch->weight, gain, shape->body, apply});
+                         (factor - 1 + peeled) * bytes, latch->weight, gain, shape->body,
+                         .apply = apply});
     }
 }
 

@@ -197,7 +197,7 @@ bool reshape_versions(Editor *editor)
                              head->weight,
                              version.calls * 2 * JUMP_CYCLES,
                              {head->prev, version.body.last},
-                             apply});
+                             .apply = apply});
     }
     if (!trials_run(editor, &trials))
         return false;

@@ -136,6 +136,10 @@ const RuleCase rule_cases[] = {
      "| END",
      "imult r1,r2 | imult r3,r4 | add r4,r2 | moveq #0,r4 | END"},
     {"reuse-sum", FLIPPED("$F03904"), FLIPPED("$F03944")},
+    {"guard-quotient",
+     "add r3,r1 | nop | nop | div r1,r2 | load (r8),r9 | shrq #1,r2 | movei #$123456,r3 | movei "
+     "#$654321,r4 | store r9,(r7) | END",
+     "div r1,r2 | shrq #1,r2 | load (r8),r9 | store r9,(r7) | END"},
     {"split-arms",
      "movei #top,r22 | " COUNT(30) SIGNED_DIVIDE EIGHT_STEPS
      " | xor r2,r7 | rorq #5,r7 | add r7,r3 | rorq #7,r3 | xor r17,r6 | move r6,r17 | subq #1,r9 | "

@@ -289,7 +289,7 @@ static void an_overwritten_load_is_still_in_flight(void **state)
                             "movei #$4000,r7 | load (r7),r6 | .rept 45 | not r1 | .endr | moveq "
                             "#1,r6 | div r3,r16 | not r4 | abs r16 | END",
                             2);
-    bool held = false;
+    bool held = trial_applied(&trial, "guard-quotient");
     VEC_EACH(const Hold, hold, trial.result.holds)
         held |= hold->hazard && !strcmp(hold->hazard, "quotient-late");
     assert_true(held);
