@@ -48,6 +48,8 @@ static void later_accesses_wait_for_a_load(void **state)
     assert_proven(LEVEL_2,
                   THEN("not r6 | jr eq,x | addqt #4,r5 | not r7 | x: | load (r5),r3 | not r3"));
     assert_proven(LEVEL_2, THEN("load (r11),r3 | not r3"));
+    assert_proven(LEVEL_2, THEN("movei #$F14000,r6 | load (r6),r3 | not r3"));
+    assert_refused(LEVEL_2, "waw-pending", THEN("movei #$F02238,r6 | load (r6),r3 | not r3"));
     assert_refused(LEVEL_2, "waw-pending", THEN("addq #4,r5 | load (r5),r3"));
     assert_refused(LEVEL_2, "waw-pending", THEN("load (r6),r3 | load (r6),r4 | not r3"));
 #undef THEN

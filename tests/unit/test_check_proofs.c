@@ -111,6 +111,45 @@ static void a_sign_outlasts_a_shift(void **state)
                            "| abs r5 | jr cc,b | nop | neg r5 | b:" END);
 }
 
+/* All that is multiplied here is zero in the samples, so only its form tells what is equal. */
+static void products_that_seem_zero(void **state)
+{
+    (void)state;
+    assert_proven(LEVEL_2, "cmp r7,r8 | subc r0,r0 | cmp r8,r7 | subc r6,r6 | and r6,r0 | and "
+                           "r0,r1 | and r0,r2 | and r0,r3 | sub r3,r2 | move r2,r9 |"
+                           "jr eq,x | nop | not r7 | x: | move r1,r4 | shrq #16,r4 | -move r2,r5 | "
+                           "+move r9,r5 | shrq #16,r5 | mult r1,r5 | -mult r2,r4 | +mult r9,r4 | "
+                           "add r4,r5 | store r5,(r10) | moveq #0,r4" END);
+}
+
+static void a_mask_that_shifts_right(void **state)
+{
+    (void)state;
+#define GATHERED(first)                                                                            \
+    "movei #" first                                                                                \
+    ",r1 | moveq #0,r2 | loop: | load (r5),r3 | btst #0,r3 | jr eq,x | nop | or r1,r2 | x: |"      \
+    "shrq #1,r1 | jr ne,loop | nop | movei #$1FFF,r4 | -and r4,r2" END
+    assert_proven(LEVEL_2, GATHERED("$1000"));
+    assert_refused(LEVEL_2, "registers", GATHERED("$2000"));
+#undef GATHERED
+}
+
+/* A handler may replace r29, so the bounds do not give the sign of its sum. */
+static void flags_of_a_return_address_that_moves(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    for (int nops = 4; nops <= 16; nops += 4)
+        assert_proven(
+            LEVEL_3,
+            arena_printf(
+                &arena,
+                ".gpu | .org $F03100 | movei #FLAGS,r9 | moveq #16,r3 | store r3,(r9) | nop | nop |"
+                "+.rept %d | +nop | +.endr | move pc,r29 | jump (r1) | addq #6,r29" END,
+                nops));
+    arena_free(&arena);
+}
+
 static void peepholes(void **state)
 {
     (void)state;
@@ -389,6 +428,9 @@ int main(void)
         cmocka_unit_test(motion_across_calls),
         cmocka_unit_test(negation_in_a_slot),
         cmocka_unit_test(a_sign_outlasts_a_shift),
+        cmocka_unit_test(products_that_seem_zero),
+        cmocka_unit_test(a_mask_that_shifts_right),
+        cmocka_unit_test(flags_of_a_return_address_that_moves),
         cmocka_unit_test(peepholes),
         cmocka_unit_test(jumps),
         cmocka_unit_test(different_endings),

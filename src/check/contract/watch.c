@@ -207,11 +207,18 @@ static void see_after_divide(Sight *sight)
         watch->pending = watch->unread = false;
 }
 
+static bool is_surely_external(Chip chip, const Bounds *where)
+{
+    return where->regions == REGION_MAIN || bounds_within(where, 0, chip_maps[chip].local - 1) ||
+           bounds_within(where, chip_maps[chip].local_end, ADDRESS_MASK);
+}
+
 static bool is_kin(const Watcher *watcher, const Watch *watch, Side side, Term address)
 {
     Terms *terms = &watcher->proof->terms;
     LinearPart part;
     uint32_t distance;
+
     if (watch->address != NO_TERM)
         return term_is_near(terms, address, watch->address, UINT8_MAX, &(int32_t){0});
     if (!term_is_affine(terms, address, &part, &distance) || part.scale != 1)
@@ -263,7 +270,7 @@ static void see_after_external_load(Sight *sight, const Run *run)
     watch->followers &= ~risc_writes(next->insn);
     if (check_unit(next) == UNIT_LOAD && next->external) {
         const Event *event = &run->events.at[next->event];
-        if (event->where.regions == REGION_MAIN ||
+        if (is_surely_external(sight->watcher->proof->space.chip, &event->where) ||
             is_kin(sight->watcher, watch, run->side, event->address)) {
             watch->followers |= risc_writes(next->insn);
             watch->loaded = true;

@@ -291,7 +291,9 @@ void bounds_join(const BoundsSpace *space, Bounds *into, const Bounds *other, bo
         into->high = widen ? INT32_MAX : (int32_t)greatest(into->high, other->high);
     }
     uint32_t lost = (into->zeros & ~other->zeros) | (into->ones & ~other->ones);
-    uint32_t kept = widen ? below_lowest(lost) : ~lost; /* a counter loses its bits one by one */
+    /* A counter loses its bits one by one upwards, and a mask that is shifted right downwards. */
+    uint32_t top = above_highest(~into->zeros);
+    uint32_t kept = widen ? below_lowest(lost) | (lost & top ? 0 : top) : ~lost;
     into->enables |= other->enables | (widen ? into->zeros & ~kept : 0);
     into->zeros &= kept;
     into->ones &= kept;

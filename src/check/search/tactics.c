@@ -78,14 +78,37 @@ static bool matches(const Choice *choice, Term a, Term b, Match match)
     }
 }
 
-/* An earlier part that would cancel this one if the two were equal, or NO_INDEX. */
+static int resemblance(Terms *terms, Term a, Term b, bool cross)
+{
+    TermNode x = *term_node(terms, a), y = check_operands(terms, b, cross);
+    int points = 0;
+    for (int n = 0; n < 2; n++)
+        points += 2 * (likeness(terms, x.operand[n]) == likeness(terms, y.operand[n])) +
+                  (term_kind(terms, x.operand[n]) == term_kind(terms, y.operand[n]));
+    return points;
+}
+
+/* Samples that are all zero cannot tell the operands apart, but their forms may. */
+static bool looks_crossed(Terms *terms, Term a, Term b)
+{
+    return resemblance(terms, a, b, true) > resemblance(terms, a, b, false);
+}
+
+/* An earlier part that would cancel this one if the two were equal, or NO_INDEX. Where the samples
+ * fit several, as zeros do, their forms decide. */
 static uint32_t partner_of(const Choice *choice, const Linear *sum, uint32_t at, Match match)
 {
-    for (uint32_t n = 0; n < at; n++)
-        if (sum->parts[at].scale + sum->parts[n].scale == 0 &&
-            matches(choice, sum->parts[at].atom, sum->parts[n].atom, match))
-            return n;
-    return NO_INDEX;
+    uint32_t partner = NO_INDEX;
+    int most = -1;
+    for (uint32_t n = 0; n < at; n++) {
+        Term a = sum->parts[at].atom, b = sum->parts[n].atom;
+        if (sum->parts[at].scale + sum->parts[n].scale != 0 || !matches(choice, a, b, match))
+            continue;
+        int points = resemblance(choice->terms, a, b, looks_crossed(choice->terms, a, b));
+        partner = points > most ? n : partner;
+        most = points > most ? points : most;
+    }
+    return partner;
 }
 
 /* Moves such parts from the sum into the move's pairs. */
@@ -140,22 +163,6 @@ static bool try_simplify(const Choice *choice)
     return false;
 }
 
-static int resemblance(Terms *terms, Term a, Term b, bool cross)
-{
-    TermNode x = *term_node(terms, a), y = check_operands(terms, b, cross);
-    int points = 0;
-    for (int n = 0; n < 2; n++)
-        points += (likeness(terms, x.operand[n]) == likeness(terms, y.operand[n])) +
-                  (term_kind(terms, x.operand[n]) == term_kind(terms, y.operand[n]));
-    return points;
-}
-
-/* Samples that are all zero cannot tell the operands apart, but their forms may. */
-static bool looks_crossed(Terms *terms, Term a, Term b)
-{
-    return resemblance(terms, a, b, true) > resemblance(terms, a, b, false);
-}
-
 static bool is_known(const Choice *choice, Term atom)
 {
     return bounds_is_exact(check_peek(choice->search->proof, atom));
@@ -185,8 +192,9 @@ static void choose_for_pair(const Choice *choice, bool locals)
     choice->move->cross =
         (!straight || (!twins && head.kind != TERM_ZERO && looks_crossed(choice->terms, a, b))) &&
         operands_seem_equal(choice, a, b, true);
+    bool last_chance = locals || choice->equation->node->is_entry; /* it cannot be carried back */
     if (straight || choice->move->cross ||
-        (!try_simplify(choice) && (locals || !seem_equal(choice, a, b))))
+        (!try_simplify(choice) && (last_chance || !seem_equal(choice, a, b))))
         choice->move->rule = RULE_CONGRUENCE;
 }
 
