@@ -270,7 +270,7 @@ static void count_down(uint8_t *left, unsigned by)
     *left = (uint8_t)(*left > by ? *left - by : 0);
 }
 
-static void age_dsp_store(Pending *pending, const Insn *insn)
+static void age_dsp_store(const Graph *graph, Pending *pending, const Insn *insn)
 {
     unsigned least = risc_size(insn->code) / 2;
     unsigned most = insn->code.op == RISC_MMULT     ? LONG_TRANSFER
@@ -280,7 +280,8 @@ static void age_dsp_store(Pending *pending, const Insn *insn)
     count_down(&pending->meeting_left, least);
     if (pending->store_age < MEETING_WINDOW)
         pending->store_age++;
-    if (!pending->meeting_left || (insn->traits & INSN_FAR && insn->traits & INSN_LOAD))
+    if (!pending->meeting_left || (insn->traits & INSN_FAR && insn->traits & INSN_LOAD &&
+                                   !graph_word(graph, insn->word)->footprint.found_local))
         pending->meeting_left = pending->close_left = pending->store_age = 0;
 }
 
@@ -312,8 +313,7 @@ static void grow_older(Pending *pending, const Insn *insn, RegSet waits_for, boo
         pending->ages[reg] = later(pending->ages[reg], 1);
         pending->spent[reg] = later(pending->spent[reg], cycles);
     }
-    if (pending->meeting_left)
-        age_dsp_store(pending, insn);
+
     pending->unread &= ~(waits_for | insn->writes);
     pending->quotient &= ++pending->divide_age < DIVIDE_WINDOW ? ~waits_for : 0;
     pending->divide_age = pending->quotient ? pending->divide_age : 0;
@@ -327,13 +327,13 @@ static void grow_older(Pending *pending, const Insn *insn, RegSet waits_for, boo
     pending->results[0] = insn->classes & (CLASS_RESULT | CLASS_ACCESS) ? insn->writes : 0;
 }
 
-static void start_load(Pending *pending, const Insn *insn, RiscInsn source)
+static void start_load(Pending *pending, const Insn *insn, RiscInsn source, RegSet changing)
 {
     /* A pointer that is stepped in place of an offset stays as near to its base. */
     bool stepped = risc_is_indexed(source) && !risc_is_indexed(insn->code);
     uint32_t reg = (uint32_t)insn->writes, base = 1 + risc_base(stepped ? source : insn->code);
     uint32_t last = pending->last ? 1U << (pending->last - 1) : 0;
-    bool fixed_offset = risc_has_fixed_offset(insn->code);
+    bool fixed_offset = risc_has_fixed_offset(insn->code) && !(changing >> (base - 1) & 1);
     pending->behind = insn->traits & INSN_EXTERNAL                 ? pending->far
                       : fixed_offset && base == pending->last_base ? last
                                                                    : 0;
@@ -365,7 +365,10 @@ static void start(const Graph *graph, Pending *pending, const Insn *insn)
     /* A store waits until no load is out. */
     land(pending, insn->traits & INSN_STORE ? UINT32_MAX : (uint32_t)insn->writes);
     if (insn->traits & INSN_FAR && insn->traits & INSN_LOAD) {
-        start_load(pending, insn, word->insn);
+        start_load(pending, insn, word->insn,
+                   word->shared &
+                       regset_seen_from(graph_processor(graph, word->region)->handlers.writes,
+                                        word->bank));
     } else if (insn->traits & INSN_FAR) {
         pending->store_left = RETURN_WINDOW;
         if (graph_chip(graph, word->region) == CHIP_DSP)
@@ -404,6 +407,8 @@ bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn)
     if (pending->far || pending->unread || pending->quotient || insn->traits & INSN_ACCESS)
         meet_flights(&meeting, insn, waits_for, quotient_read);
     wait(pending, insn, waits_for);
+    if (pending->meeting_left)
+        age_dsp_store(walk->graph, pending, insn);
     grow_older(pending, insn, waits_for, quotient_read);
     start(walk->graph, pending, insn);
     return meeting.safe;

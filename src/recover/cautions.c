@@ -48,6 +48,7 @@ void cautions_apply(Recovery *recovery)
         word->footprint.controls |= caution->controls;
         word->footprint.plain &= !caution->roams && !caution->controls;
         word->footprint.may_be_external |= caution->external;
+        word->footprint.found_local = !caution->external;
         if (caution->observed) {
             words_hold(recovery, index, index + 1, HELD_DATA, NO_INDEX);
             words_pin(recovery, index, PIN_LAYOUT);
