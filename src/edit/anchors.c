@@ -145,6 +145,28 @@ static bool may_host(const Graph *graph, const BasicBlock *block)
            (!runs_on || !graph_block(graph, block->next)->frozen);
 }
 
+/* The bytes that only align some data are room for the code in front of them. */
+static void claim_alignment(const Editor *editor, BasicBlock *data)
+{
+    const Graph *graph = editor->graph;
+    const Word *first = graph_word(graph, data->label);
+    const Item *item = &graph->program->items.at[first->item];
+    uint32_t end = data->label + item->size / 2;
+    if (item->kind != ITEM_ALIGN || item[-1].kind != ITEM_INSN || end >= data->end ||
+        editor_moves_data(editor))
+        return;
+    BasicBlock *above = graph_block(graph, data->prev);
+    for (const Word *word = first; word < graph_word(graph, end); word++)
+        if (word->pin || word->held || word->written)
+            return;
+    if (block_falls(above) || !may_host(graph, above))
+        return;
+    above->padding += item->size;
+    data->label = end;
+    data->address += item->size;
+    data->size -= item->size;
+}
+
 static void tighten(Placement *placement, const Placement *other)
 {
     placement->modulus = placement->modulus > other->modulus ? placement->modulus : other->modulus;
@@ -298,6 +320,9 @@ void anchors_place(Editor *editor)
     Arena scratch = arena_scratch(editor->arena);
     const uint32_t *moduli = find_alignments(editor, &scratch);
     editor->limits = ARENA_NEW(editor->arena, uint32_t, graph->regions.count);
+    VEC_EACH(BasicBlock, block, graph->blocks)
+        if (block_is_data(block) && block->prev != NO_INDEX)
+            claim_alignment(editor, block);
     for (uint32_t index = 0; index < graph->regions.count; index++) {
         const Block *origin = &graph->program->blocks.at[index];
         /* The next region is stored right behind this one: it may count on being loaded there. */

@@ -34,7 +34,7 @@ static const Pass passes[] = {
     {"memo", 1, rewrite_memo, false},
     {"versions", 3, reshape_versions, true},
     {"inline", 3, reshape_inline, true},
-    {"tails", 3, reshape_tails, true},
+    {"tails", 2, reshape_tails, true},
     {"tails", 3, reshape_tails, true}, /* a copy may end in a jump to another tail */
     {"jumps", 2, rewrite_jumps, false},
     {"invariants", 2, rewrite_hoist_invariants, true},

@@ -25,7 +25,7 @@ bool row_can_be_copied(const Editor *editor, Row row)
     EACH_IN_WINDOW(index, editor, row)
     {
         const BasicBlock *block = editor_block(editor, index);
-        if (block->frozen || editor_level(editor, block) < 3 || block->stops ||
+        if (block->frozen || editor_level(editor, block) < editor->options->level || block->stops ||
             block->resume != NO_INDEX)
             return false;
         VEC_EACH(const Insn, insn, block->insns)

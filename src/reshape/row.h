@@ -13,8 +13,8 @@ typedef Window Row;
 
 bool row_has(const Editor *editor, Row row, uint32_t block);
 uint32_t row_bytes(const Editor *editor, Row row);
-/* Whether a copy would work: all is open to level 3, nothing calls, and every jump within it but
- * the last one's is a jr. */
+/* Whether a copy would work: all is open to the level asked for, nothing calls, and every jump
+ * within it but the last one's is a jr. */
 bool row_can_be_copied(const Editor *editor, Row row);
 /* Multiplies its weights by a fraction. */
 void row_scale(Editor *editor, Row row, uint64_t numerator, uint64_t denominator);
@@ -28,6 +28,9 @@ bool row_find_routine(const Editor *editor, uint32_t call, uint32_t first, Row *
 bool row_jumps_to(const Editor *editor, Row row, Values *values, uint32_t to);
 /* Copies a routine in place of a call's jump. `all` is the weight of all its calls. */
 void row_inline(Editor *editor, Row routine, uint32_t call, uint64_t all);
+
+/* addresses.c. Makes a block's near addresses from the PC, where that pays. */
+bool addresses_shorten(Editor *editor, uint32_t index);
 
 /* A rewrite that could be made at one place. */
 typedef struct Trial Trial;

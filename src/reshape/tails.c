@@ -141,6 +141,16 @@ static bool move_arm_aside(Editor *editor, const Trial *trial)
     return true;
 }
 
+/* Whether a back edge leads to the head of an interpreter's loop, which only picks what runs next.
+ */
+static bool dispatches(const Editor *editor, uint32_t index, uint32_t tail)
+{
+    const BasicBlock *head = editor_block(editor, tail);
+    return !block_falls(head) && head->out.count > 1 && head->out.at[0].kind == GOES_BY_JUMP &&
+           head->loop != NO_INDEX && editor->graph->loops.at[head->loop].head == tail &&
+           graph_loop_has(editor->graph, head->loop, index);
+}
+
 static bool find_trial(const Editor *editor, uint32_t index, Trial *trial)
 {
     const BasicBlock *block = editor_block(editor, index);
@@ -155,9 +165,14 @@ static bool find_trial(const Editor *editor, uint32_t index, Trial *trial)
                      .row = {index, index}};
     uint32_t join = arm == NO_INDEX ? NO_INDEX : editor_block(editor, arm)->next;
     if (tail != NO_INDEX) {
-        trial->rule =
-            rotates(block, editor_block(editor, tail)) ? RULE_ROTATE_LOOP : RULE_DUPLICATE_TAIL;
+        trial->rule = dispatches(editor, index, tail)              ? RULE_REPEAT_DISPATCH
+                      : rotates(block, editor_block(editor, tail)) ? RULE_ROTATE_LOOP
+                                                                   : RULE_DUPLICATE_TAIL;
         trial->bytes = editor_block(editor, tail)->size;
+        trial->credit = trial->rule == RULE_REPEAT_DISPATCH ? trial->bytes / 2 : 0;
+        trial->row.last = trial->credit && editor_block(editor, block->next)->next != NO_INDEX
+                              ? block->next
+                              : index;
         trial->apply = copy_tail;
     } else if (editor_state(editor, index)->taken_share > USUALLY_TAKEN &&
                find_gap(editor, join) != NO_INDEX &&

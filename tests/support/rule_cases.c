@@ -51,6 +51,13 @@
     "rorq #1,r2 | add r2,r3 | rorq #2,r3 | add r3,r4 | rorq #3,r4 | add r4,r5 | rorq #4,r5 | "     \
     "add r5,r2"
 
+#define INTERPRETER(pick)                                                                          \
+    "moveq #20,r6 | next: | moveq #4,r0 | and r6,r0 | " pick " | jump (r0) | nop | "               \
+    "one: | not r4 | movei #done,r0 | jump (r0) | nop | two: | ror r6,r4 | movei #done,r0 | jump " \
+    "(r0) | nop | "                                                                                \
+    "done: | subq #1,r6 | movei #next,r0 | jump ne,(r0) | nop | moveq #0,r0 | moveq #0,r1 | STOP " \
+    "| .long | table: | dc.l one,two"
+
 const RuleCase rule_cases[] = {
     {"schedule", "add r1,r2 | add r2,r3 | add r4,r5 | add r5,r6 | END",
      "add r1,r2 | add r2,r3 | add r3,r2 | add r2,r1 | ; jagas: off | END"},
@@ -140,6 +147,8 @@ const RuleCase rule_cases[] = {
      "add r3,r1 | nop | nop | div r1,r2 | load (r8),r9 | shrq #1,r2 | movei #$123456,r3 | movei "
      "#$654321,r4 | store r9,(r7) | END",
      "div r1,r2 | shrq #1,r2 | load (r8),r9 | store r9,(r7) | END"},
+    {"repeat-dispatch", INTERPRETER("movei #table,r1 | add r1,r0 | load (r0),r0"),
+     INTERPRETER("movei #one,r0")},
     {"split-arms",
      "movei #top,r22 | " COUNT(30) SIGNED_DIVIDE EIGHT_STEPS
      " | xor r2,r7 | rorq #5,r7 | add r7,r3 | rorq #7,r3 | xor r17,r6 | move r6,r17 | subq #1,r9 | "
