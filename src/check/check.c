@@ -87,7 +87,7 @@ static bool anticipate(Checker *checker)
     uint32_t nodes = checker->proof.nodes.count;
     if (survey->narrowed)
         return false;
-    search_trace_graph(&checker->search);
+    check_trace(&checker->proof);
     survey->stale = true;
     return (check_conclude(survey) || checker->proof.nodes.count > nodes) && !survey->reclassified;
 }

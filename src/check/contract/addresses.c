@@ -7,11 +7,7 @@
 
 #include "check/contract/contract.h"
 
-enum {
-    LONG_BYTES = 4,
-    PHRASE_BYTES = 8,
-    LARGEST_TABLE = 1024, /* an address that escapes with a wider offset is no jump's target */
-};
+enum { LARGEST_TABLE = 1024 }; /* an address that escapes with a wider offset is no jump's target */
 
 /* One use, against the program that the source is being compared with. */
 typedef struct Audit {

@@ -11,6 +11,7 @@
 
 /* Taking an interrupt pushes an address through r30 onto the stack at r31. */
 enum { VECTOR_REGISTER = 30, STACK_REGISTER = 31 };
+enum { LONG_BYTES = 4, PHRASE_BYTES = 8 };
 
 typedef enum {
     ADDRESS_ENTERED, /* control comes there from outside, or by a jump that is not followed */

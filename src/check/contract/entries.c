@@ -2,8 +2,6 @@
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 
-enum { LONG_BYTES = 4 };
-
 static void use_number(Survey *survey, uint32_t position, AddressUseKind kind, bool pinned)
 {
     Pointee pointee = check_numbered(&survey->proof->code[OLD], position);

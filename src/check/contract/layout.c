@@ -3,8 +3,6 @@
 
 #include "check/contract/contract.h"
 
-enum { PHRASE_BYTES = 8, REF_BYTES = 4 };
-
 typedef struct Layout {
     Survey *survey;
     Proof *proof;
@@ -266,11 +264,11 @@ static const bool *find_computed_bytes(Proof *proof)
 {
     const Code *code = &proof->code[OLD];
     uint32_t size = code->about[code->program->items.count - 1].position;
-    bool *computed = ARENA_NEW(proof->arena, bool, size + REF_BYTES);
+    bool *computed = ARENA_NEW(proof->arena, bool, size + LONG_BYTES);
     VEC_EACH(Ref, ref, code->program->refs)
         if (ref->use == USE_DATA && ref->user != NO_INDEX && ref->shape != SHAPE_NUMBER &&
             ref->user_offset < code->items[ref->user].size)
-            memset(&computed[code->about[ref->user].position + ref->user_offset], true, REF_BYTES);
+            memset(&computed[code->about[ref->user].position + ref->user_offset], true, LONG_BYTES);
     return computed;
 }
 

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 
-enum { LONG_BYTES = 4, LONGEST_CALL = 24, WORK_PER_POINTEE = 16 };
+enum { LONGEST_CALL = 24, WORK_PER_POINTEE = 16 };
 enum { BLITTER_A1_BASE = BLITTER_START, BLITTER_A2_BASE = BLITTER_START + 0x24 };
 
 /* Going through a set counts against the block's budget. */
@@ -207,20 +207,15 @@ static bool is_worth_storing(const Survey *survey, const Bounds *value, const Po
            !check_is_leftover(survey, value, pointee);
 }
 
-static bool is_code(const Survey *survey, const Pointee *pointee)
-{
-    return check_instruction_at(&survey->proof->code[OLD], pointee) != NO_INDEX &&
-           !is_return_point(&survey->proof->code[OLD], pointee);
-}
-
 static bool is_kept(const Survey *survey, const Pointee *pointee, Keeping keeping)
 {
     const Code *code = &survey->proof->code[OLD];
-    if (!is_code(survey, pointee) || (keeping != KEEP_LABELS && is_jumped_through(survey, pointee)))
-        return false;
     uint32_t item = check_instruction_at(code, pointee);
-    return keeping != KEEP_PATCHES ||
-           (code->items[item].insn.op == RISC_MOVEI && check_is_fallen_into(code, item));
+    if (item == NO_INDEX || (keeping == KEEP_PATCHES && (code->items[item].insn.op != RISC_MOVEI ||
+                                                         !check_is_fallen_into(code, item))))
+        return false;
+    return (keeping == KEEP_LABELS || !is_jumped_through(survey, pointee)) &&
+           !is_return_point(code, pointee);
 }
 
 void check_gather(Survey *survey, Bounds *summary, const Bounds *value, Keeping keeping)
@@ -290,7 +285,7 @@ void check_learn_store(Survey *survey, const Event *store)
         kept->at[kept->count] = *pointee;
         kept->at[kept->count].stored = known; /* a stack's slots cannot be told apart */
         kept->count += is_worth_storing(survey, &data, pointee) &&
-                       (known || (data.is_address && is_code(survey, pointee)));
+                       (known || (data.is_address && is_kept(survey, pointee, KEEP_LABELS)));
     }
     if (data.control & REACH_INHERITED &&
         (data.control & REACH_RELAYED || !bounds_is_single(&store->where))) {

@@ -5,7 +5,7 @@
 #include "base/search.h"
 #include "check/contract/contract.h"
 
-enum { LONG_BYTES = 4, MOST_VISITS = 128, VISITS_PER_NODE = 2 };
+enum { MOST_VISITS = 128, VISITS_PER_NODE = 2 };
 
 /* A loaded value stays the same round a loop if its address does. */
 static Term by_address(void *context, Term leaf)
@@ -20,6 +20,8 @@ static Term by_address(void *context, Term leaf)
 
 static Term at_start(Proof *proof, Node *node, Term term)
 {
+    if (!term_has_local(&proof->terms, term))
+        return term;
     check_focus(proof, node);
     term_begin_substitution(&proof->terms);
     return term_substitute(&proof->terms, term, by_address, proof);
@@ -39,7 +41,7 @@ static bool repeats(Proof *proof, Node *node, Term address)
             Term term = at_start(
                 proof, from, term_instantiate(&proof->terms, visits[next].term, (*inlet)->values));
             uint32_t earlier = from == node ? VISITS_PER_NODE : 0;
-            for (uint32_t n = 0; n < count; n++)
+            for (uint32_t n = 0; n < count && earlier < VISITS_PER_NODE; n++)
                 if (visits[n].node == from)
                     earlier += visits[n].term == term ? VISITS_PER_NODE : 1;
             if ((from == node && term == visits[0].term) || count == MOST_VISITS)

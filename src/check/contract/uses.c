@@ -41,8 +41,7 @@ static bool follow_counter(Proof *proof, Term address, Pointee *pointee)
     Term start = address;
     int32_t step = 0;
     for (const LinearPart *part = sum.parts; part < sum.parts + sum.count && !step; part++) {
-        const TermNode *atom = term_node(&proof->terms, part->atom);
-        if (atom->kind == TERM_VARIABLE && atom->number >= FIRST_COUNTER) {
+        if (check_is_counter(part->atom)) {
             step = (int32_t)part->scale;
             start = term_add(&proof->terms, address, 0 - part->scale, part->atom);
         }

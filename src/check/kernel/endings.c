@@ -233,8 +233,7 @@ void check_match_endings(Proof *proof)
 static Term known_count(void *context, Term leaf)
 {
     Proof *proof = context;
-    const TermNode *node = term_node(&proof->terms, leaf);
-    if (node->kind != TERM_VARIABLE || node->number < FIRST_COUNTER)
+    if (!check_is_counter(leaf))
         return NO_TERM;
     const Bounds *count = check_peek(proof, leaf);
     return bounds_is_exact(count) ? term_constant(&proof->terms, (uint32_t)count->low) : NO_TERM;

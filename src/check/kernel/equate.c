@@ -57,17 +57,12 @@ static void give_up(Solver *solver)
                               (unsigned)proof->code[OLD].items[goal->item].where.line));
 }
 
-static bool has_local(const Terms *terms, Term term)
-{
-    return term_node(terms, term)->traits & HAS_LOCAL;
-}
-
 /* Asks each edge that leads here for an equation between variables. */
 static void carry_back(Solver *solver, Term a, Term b)
 {
     Proof *proof = solver->proof;
     const Node *node = solver->current.node;
-    if (node->is_entry || has_local(solver->terms, a) || has_local(solver->terms, b)) {
+    if (node->is_entry || term_has_local(solver->terms, a) || term_has_local(solver->terms, b)) {
         give_up(solver);
         return;
     }
@@ -111,7 +106,7 @@ bool check_is_solvable(Terms *terms, const Linear *sum, uint32_t at)
         bits_lowest(sum->parts[at].scale) != twos_in(sum))
         return false;
     for (uint32_t n = 0; n < sum->count; n++)
-        if (n != at && (has_local(terms, sum->parts[n].atom) ||
+        if (n != at && (term_has_local(terms, sum->parts[n].atom) ||
                         (term_kind(terms, sum->parts[n].atom) != TERM_VARIABLE &&
                          term_contains(terms, sum->parts[n].atom, sum->parts[at].atom))))
             return false;
@@ -331,7 +326,7 @@ static bool excuse(Solver *solver)
     if (holds_code(solver->proof, OLD, equation->a) && holds_code(solver->proof, NEW, equation->b))
         return true;
     equation->at_stop = term_kind(solver->terms, equation->a) == TERM_VARIABLE &&
-                        !has_local(solver->terms, equation->b) && !equation->node->is_entry &&
+                        !term_has_local(solver->terms, equation->b) && !equation->node->is_entry &&
                         check_peek(solver->proof, equation->a)->points;
     if (equation->at_stop && is_news(solver, check_key(solver->proof, equation->a, 0, equation->b)))
         carry_back(solver, equation->a, equation->b);

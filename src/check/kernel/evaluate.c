@@ -176,11 +176,13 @@ static Bounds with_page(Bounds flags, const Bounds *page)
 
 /* The source could not stop or switch banks through a pointer that changes, nor use one that a
  * handler's temporary has replaced. */
-static Bounds of_havoc(Proof *proof, const TermNode *node, const Bounds *before)
+static Bounds of_havoc(const TermNode *node, const Bounds *before)
 {
     if (before->control && bounds_is_exact(before))
         return *before;
-    Bounds bounds = either(proof, bounds_unknown, *before);
+    Bounds bounds = bounds_unknown;
+    bounds.points = before->points;
+    bounds.control = before->control;
     if (node->number >= HAVOC_BORROWED && before->regions == REGION_LOCAL)
         bounds.regions = REGION_LOCAL;
     return bounds;
@@ -240,8 +242,7 @@ static Bounds of_operation(Proof *proof, const TermNode *node)
         return with_page(a, &b);
     case TERM_CLAMP:
         return of_clamp(proof, &a, b.low, check_peek(proof, node->operand[2])->low);
-    case TERM_HAVOC:
-        return of_havoc(proof, node, &a);
+
     default:
         return a;
     }
@@ -280,6 +281,8 @@ static Bounds evaluate(Proof *proof, const TermNode *node)
     case TERM_SPILL:
     case TERM_PAGE:
         return truth(proof, false, false);
+    case TERM_HAVOC:
+        return of_havoc(node, check_peek(proof, node->operand[0]));
     case TERM_LINKED:
         return bounds_unknown;
     case TERM_OPAQUE:

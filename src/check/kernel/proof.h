@@ -211,7 +211,7 @@ struct Node {
     CarriedList leaving;
     Term leaving_values[2 * MAX_CARRIED];
     VEC(Edge) edges;
-    VEC(const Edge *) inlets;    /* from check_verify */
+    VEC(const Edge *) inlets;    /* from check_trace */
     bool peeked[VARIABLE_COUNT]; /* for the search: its bounds have been asked for */
 };
 
@@ -269,6 +269,11 @@ typedef struct Proof {
     uint32_t era; /* of those of fixed terms, which hold while the focus stays in one block */
 } Proof;
 
+static inline bool check_is_counter(Term term)
+{
+    return term >= term_variable(FIRST_COUNTER) && term < term_variable(VARIABLE_COUNT);
+}
+
 static inline RegSet check_other_bank(RegSet registers)
 {
     return registers << 32 | registers >> 32;
@@ -314,8 +319,10 @@ Node *check_node(Proof *proof, const uint32_t position[SIDES], bool in_handler, 
 void check_add_entry(Proof *proof, const uint32_t position[SIDES], bool in_handler, bool in_bank_0);
 /* Matches the two runs of the focused node, given its partners, and lists its goals and edges. */
 void check_match(Proof *proof);
-/* Marks what the entries reach, and runs each such segment again by the certificate. Returns how
- * many have an edge that its target does not cover, after calling `loose` for each. */
+/* Marks the nodes that the edges lead to from the entries, and lists their inlets. */
+void check_trace(Proof *proof);
+/* Runs each such segment again by the certificate. Returns how many have an edge that its target
+ * does not cover, after calling `loose` for each. */
 uint32_t check_verify(Proof *proof, void (*loose)(void *context, Node *node), void *context);
 
 /* evaluate.c */

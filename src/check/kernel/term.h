@@ -90,6 +90,11 @@ static inline TermKind term_kind(const Terms *terms, Term term)
     return (TermKind)term_node(terms, term)->kind;
 }
 
+static inline bool term_has_local(const Terms *terms, Term term)
+{
+    return term_node(terms, term)->traits & HAS_LOCAL;
+}
+
 /* The small constants are made first, and then the variables, each in their order. */
 enum { SMALL_CONSTANTS = 33, FIRST_VARIABLE = 1 + SMALL_CONSTANTS };
 

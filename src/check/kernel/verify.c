@@ -121,7 +121,7 @@ static bool same_loads(const CarriedList *a, const CarriedList *b)
 static bool is_covered(Proof *proof, Edge *edge)
 {
     const Node *to = edge->to;
-    if (!to || to->is_entry || to->in_handler != edge->from->in_handler ||
+    if (!to || !to->reached || to->is_entry || to->in_handler != edge->from->in_handler ||
         memcmp(to->position, edge->position, sizeof to->position) != 0 ||
         !same_loads(&to->carried, &edge->from->leaving))
         return false;
@@ -135,15 +135,16 @@ static bool is_covered(Proof *proof, Edge *edge)
         }
         if (start == term_variable(n)
                 ? !bounds_cover(to->bounds[n], check_peek(proof, value))
-                : term_node(&proof->terms, start)->traits & HAS_LOCAL ||
+                : term_has_local(&proof->terms, start) ||
                       term_instantiate(&proof->terms, start, edge->values) != value)
             return false;
     }
     return true;
 }
 
-/* Each program must take a step, or one could loop for ever while the other waits. */
-static void verify_node(Proof *proof, Node *node)
+/* Each program must take a step, or one could loop for ever while the other waits. Returns false if
+ * an edge that is not covered is the node's only fault. */
+static bool verify_node(Proof *proof, Node *node)
 {
     check_focus(proof, node);
     for (Side side = OLD; side <= proof->last; side++)
@@ -152,6 +153,15 @@ static void verify_node(Proof *proof, Node *node)
     for (Side side = OLD; side <= proof->last && node->edges.count; side++)
         if (!node->runs[side].trace.count)
             check_fail(proof, node->item, "the two programs go different ways");
+    bool failed = node->failure.reason;
+    VEC_EACH(Edge, edge, node->edges) {
+        if (!is_covered(proof, edge)) {
+            edge->to = NULL;
+            check_fail(proof, node->runs[OLD].end.item,
+                       "the proof takes too much work, or loses its way");
+        }
+    }
+    return failed || !node->failure.reason;
 }
 
 /* A load counts as plain RAM by the hint of the one that it claims to be only if it is ever paired.
@@ -166,7 +176,7 @@ static void verify_claims(Proof *proof, Node *node)
                        "a load that may not be plain RAM is added or speculated");
 }
 
-uint32_t check_verify(Proof *proof, void (*loose)(void *context, Node *node), void *context)
+void check_trace(Proof *proof)
 {
     VEC(Node *) reached = {0};
     VEC_EACH(Node *, node, proof->nodes) {
@@ -175,33 +185,31 @@ uint32_t check_verify(Proof *proof, void (*loose)(void *context, Node *node), vo
         if ((*node)->reached)
             VEC_PUSH(proof->round, reached, *node);
     }
-    uint32_t faults = 0;
     for (uint32_t n = 0; n < reached.count; n++) {
-        Node *node = reached.at[n];
-        verify_node(proof, node);
-        bool covered = true;
-        VEC_EACH(Edge, edge, node->edges) {
-            Node *to = edge->to;
-            if (is_covered(proof, edge)) {
-                VEC_PUSH(proof->round, to->inlets, edge);
-            } else {
-                covered = false;
-                edge->to = NULL;
-            }
-            /* It goes on past a loose edge, so that the search can mend all of them at once. */
-            if (to && !to->reached && (edge->to || !node->failure.reason)) {
-                to->reached = true;
-                VEC_PUSH(proof->round, reached, to);
-            }
+        VEC_EACH(Edge, edge, reached.at[n]->edges) {
+            if (!edge->to)
+                continue;
+            VEC_PUSH(proof->round, edge->to->inlets, edge);
+            if (!edge->to->reached)
+                VEC_PUSH(proof->round, reached, edge->to);
+            edge->to->reached = true;
         }
-        if (!covered && !node->failure.reason) {
-            check_fail(proof, node->runs[OLD].end.item,
-                       "the proof takes too much work, or loses its way");
-            loose(context, node);
+    }
+}
+
+uint32_t check_verify(Proof *proof, void (*loose)(void *context, Node *node), void *context)
+{
+    uint32_t faults = 0;
+    check_trace(proof);
+    VEC_EACH(Node *, node, proof->nodes) {
+        if ((*node)->reached && !verify_node(proof, *node)) {
+            loose(context, *node);
             faults++;
         }
     }
-    for (uint32_t n = 0; n < reached.count && proof->last == NEW; n++)
-        verify_claims(proof, reached.at[n]);
+    check_trace(proof); /* it now follows only covered edges, which end at verified nodes */
+    VEC_EACH(Node *, node, proof->nodes)
+        if ((*node)->reached && proof->last == NEW)
+            verify_claims(proof, *node);
     return faults;
 }

@@ -261,28 +261,6 @@ void search_explore(Search *search)
     }
 }
 
-void search_trace_graph(Search *search)
-{
-    Proof *proof = search->proof;
-    VEC(Node *) reached = {0};
-    VEC_EACH(Node *, node, proof->nodes) {
-        (*node)->inlets.count = 0;
-        (*node)->reached = (*node)->is_entry;
-        if ((*node)->reached)
-            VEC_PUSH(proof->round, reached, *node);
-    }
-    for (uint32_t n = 0; n < reached.count; n++) {
-        VEC_EACH(Edge, edge, reached.at[n]->edges) {
-            if (!edge->to)
-                continue;
-            VEC_PUSH(proof->round, edge->to->inlets, edge);
-            if (!edge->to->reached)
-                VEC_PUSH(proof->round, reached, edge->to);
-            edge->to->reached = true;
-        }
-    }
-}
-
 void search_count_edges(Search *search)
 {
     VEC_EACH(Node *, node, search->proof->nodes)

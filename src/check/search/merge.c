@@ -29,8 +29,7 @@ typedef struct Group {
 
 typedef struct Arrival {
     uint32_t index;
-    Bounds bounds;
-    const Bounds *shared; /* the same, where a node has them already */
+    const Bounds *bounds; /* which last as long as the nodes */
     Term base, count;     /* count is NO_TERM unless the value is base + step * count */
     int32_t step;
     Group *group;
@@ -50,12 +49,6 @@ typedef struct Merge {
     Arrival *arrivals, *end; /* at the variables that may change */
 } Merge;
 
-static bool is_counter(const Terms *terms, Term term)
-{
-    const TermNode *node = term_node(terms, term);
-    return node->kind == TERM_VARIABLE && node->number >= FIRST_COUNTER;
-}
-
 /* Whether value - base is a constant plus a multiple of a counter of the focused node. */
 static bool lead_of(Terms *terms, Term value, Term base, LinearPart *part, int32_t *constant)
 {
@@ -63,7 +56,7 @@ static bool lead_of(Terms *terms, Term value, Term base, LinearPart *part, int32
     if (!term_is_affine(terms, term_add(terms, value, UINT32_MAX, base), part, &bits))
         return false;
     *constant = (int32_t)bits;
-    return (part->atom == NO_TERM || is_counter(terms, part->atom)) &&
+    return (part->atom == NO_TERM || check_is_counter(part->atom)) &&
            llabs(*constant) <= LARGEST_LEAP && llabs((int32_t)part->scale) <= LARGEST_LEAP;
 }
 
@@ -85,11 +78,11 @@ static Term count_of(Terms *terms, Term value, Term base, int32_t step)
 static Term base_of(Terms *terms, Term value)
 {
     if (term_kind(terms, value) != TERM_SUM)
-        return is_counter(terms, value) ? terms->zero : NO_TERM;
+        return check_is_counter(value) ? terms->zero : NO_TERM;
     Linear sum;
     term_open(terms, value, &sum);
     for (uint32_t n = 0; n < sum.count; n++) {
-        if (is_counter(terms, sum.parts[n].atom)) {
+        if (check_is_counter(sum.parts[n].atom)) {
             Term base = term_add(terms, value, 0 - sum.parts[n].scale, sum.parts[n].atom);
             return term_is_fixed(terms, base) ? base : NO_TERM;
         }
@@ -106,7 +99,7 @@ static void find_count(Merge *merge, Arrival *arrival)
     arrival->step = shape->step;
     bool in_register = index >= FIRST_CARRIED || index % SLOT_COUNT < REGISTER_COUNT ||
                        index % SLOT_COUNT == SLOT_TESTED;
-    if (arrival->base == NO_TERM || !in_register || arrival->bounds.control ||
+    if (arrival->base == NO_TERM || !in_register || arrival->bounds->control ||
         check_peek(merge->proof, arrival->base)->control)
         return;
     LinearPart part;
@@ -116,7 +109,7 @@ static void find_count(Merge *merge, Arrival *arrival)
     if (arrival->step == 0 || abs(arrival->step) > LARGEST_STEP)
         return;
     arrival->count = count_of(merge->terms, value, arrival->base, arrival->step);
-    if (merge->first && arrival->count != NO_TERM && bounds_is_exact(&arrival->bounds))
+    if (merge->first && arrival->count != NO_TERM && bounds_is_exact(arrival->bounds))
         arrival->count = NO_TERM; /* the count of a loop that has ended */
 }
 
@@ -196,7 +189,7 @@ static const Bounds *keep(const Merge *merge, const Bounds *bounds)
     return arena_copy(merge->proof->round, bounds, sizeof *bounds);
 }
 
-/* `more` must last as long as the nodes. Equal bounds are shared, and then compare at once. */
+/* It may return `more` itself: bounds that are shared compare at once. */
 static const Bounds *cover(Merge *merge, Shape *shape, const Bounds *old, const Bounds *more,
                            Change change)
 {
@@ -273,18 +266,15 @@ static void update_variable(Merge *merge, const Arrival *arrival)
     const Bounds **bounds = &merge->node->bounds[arrival->index];
     if (arrival->group) {
         *shape = (Shape){arrival->base, (int16_t)arrival->step, .counter = arrival->group->counter};
-        return;
+    } else if (merge->first) {
+        *bounds = arrival->bounds;
+    } else {
+        if (shape->base != NO_TERM) {
+            *bounds = bounds_so_far(merge, shape);
+            *shape = (Shape){0};
+        }
+        grow(merge, arrival->index, arrival->bounds);
     }
-    const Bounds *more = arrival->shared ? arrival->shared : keep(merge, &arrival->bounds);
-    if (merge->first) {
-        *bounds = more;
-        return;
-    }
-    if (shape->base != NO_TERM) {
-        *bounds = bounds_so_far(merge, shape);
-        *shape = (Shape){0};
-    }
-    grow(merge, arrival->index, more);
 }
 
 static void set_start(Merge *merge, uint32_t index, Term start)
@@ -327,7 +317,7 @@ static void arrive(Merge *merge, uint32_t index, Term value, const Bounds *passe
     const Bounds *bounds = passed ? passed : check_peek(merge->proof, value);
     if (!merge->first && shape->base == NO_TERM && bounds_cover(merge->node->bounds[index], bounds))
         return;
-    *merge->end = (Arrival){index, *bounds, .shared = passed};
+    *merge->end = (Arrival){index, .bounds = passed ? passed : keep(merge, bounds)};
     find_count(merge, merge->end++);
 }
 
@@ -359,8 +349,7 @@ static void find_limit(Merge *merge, Side side)
     uint32_t constant;
     if (!check_implied_range(merge->proof, merge->edge->from->runs[side].end.condition, true,
                              &tested, range) ||
-        !term_is_affine(merge->terms, tested, &part, &constant) ||
-        !is_counter(merge->terms, part.atom))
+        !term_is_affine(merge->terms, tested, &part, &constant) || !check_is_counter(part.atom))
         return;
     int64_t limit = -(int64_t)(int32_t)constant / (int32_t)part.scale;
     if (limit > 0)

@@ -91,8 +91,6 @@ void search_requeue(void *context, Node *node);
 void search_explore(Search *search);
 /* Whether a block has used up its budget, so that its nodes no longer run. */
 bool search_is_exhausted(const Search *search, uint32_t block);
-/* Marks what the entries reach, and lists the inlets, as check_verify will. */
-void search_trace_graph(Search *search);
 /* Gives every edge its counts, which completes the certificate. */
 void search_count_edges(Search *search);
 

@@ -19,11 +19,6 @@ static uint32_t likeness(const Terms *terms, Term term)
     return term_node(terms, term)->likeness;
 }
 
-static bool has_local(const Terms *terms, Term term)
-{
-    return term_node(terms, term)->traits & HAS_LOCAL;
-}
-
 static void sweep(Search *search)
 {
     search->swept = true;
@@ -117,8 +112,8 @@ static void take_pairs(const Choice *choice, Linear *sum, Match match, bool only
     Move *move = choice->move;
     for (uint32_t a = sum->count; a-- > 0;) {
         uint32_t b = partner_of(choice, sum, a, match);
-        if (b == NO_INDEX || (only_locals && !has_local(choice->terms, sum->parts[a].atom) &&
-                              !has_local(choice->terms, sum->parts[b].atom)))
+        if (b == NO_INDEX || (only_locals && !term_has_local(choice->terms, sum->parts[a].atom) &&
+                              !term_has_local(choice->terms, sum->parts[b].atom)))
             continue;
         move->pairs[move->pair_count][0] = sum->parts[b].atom;
         move->pairs[move->pair_count++][1] = sum->parts[a].atom;
@@ -233,7 +228,7 @@ static void choose(void *context, const Equation *equation, const Linear *sum, M
     Choice choice = {search, &search->proof->terms, equation, sum, move};
     bool locals = false;
     for (uint32_t n = 0; n < sum->count; n++)
-        locals |= has_local(choice.terms, sum->parts[n].atom);
+        locals |= term_has_local(choice.terms, sum->parts[n].atom);
     move->rule = RULE_DEFER;
     move->pair_count = 0;
     if (sum->count == 2 && sum->constant == 0 && sum->parts[0].scale + sum->parts[1].scale == 0)
