@@ -159,6 +159,7 @@ static void survey_source(Checker *checker)
         } while (!survey->stale && proof->nodes.count > nodes);
     }
     check_find_flags(survey);
+    check_hazards(survey);
 }
 
 static void prove(Checker *checker)

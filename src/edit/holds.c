@@ -67,6 +67,7 @@ void holds_walk(Editor *editor)
     do {
         for (int chip = 0; chip < CHIP_COUNT; chip++) {
             Pending entry = pending_at_entry();
+            entry.far = editor->graph->processors[chip].loading;
             pending_join(&editor->outside[chip], &entry, true);
             before[chip] = editor->outside[chip];
         }
@@ -154,11 +155,11 @@ static bool is_in_flight(Stretch stretch, const Pending *pending)
     return pending->far || pending->quotient;
 }
 
-static bool is_other_end(Stretch stretch, const Insn *insn)
+static bool is_other_end(const Graph *graph, Stretch stretch, const Insn *insn)
 {
     if (stretch.held != HELD_HAZARD || insn->word == stretch.word || !(insn->traits & INSN_FAR))
         return false;
-    return stretch.hazard == HAZARD_DSP_EXTERNAL_WRITE ||
+    return (stretch.hazard == HAZARD_DSP_EXTERNAL_WRITE && pending_parts_stores(graph, insn)) ||
            (stretch.hazard == HAZARD_WAW_PENDING && insn->writes & stretch.loads);
 }
 
@@ -179,7 +180,7 @@ static void visit_backward(Dataflow *dataflow, uint32_t index)
     for (uint32_t i = block->insns.count; i-- > 0;) {
         uint32_t word = block->insns.at[i].word;
         const Tolerance *tolerance = holder->editor->walk.tolerances[2 * (size_t)word];
-        if (stretch.left > stretch.lead_in + 1 && is_other_end(stretch, &block->insns.at[i]))
+        if (stretch.left > stretch.lead_in + 1 && is_other_end(graph, stretch, &block->insns.at[i]))
             stretch.left = (uint8_t)(stretch.lead_in + 1);
         if (tolerance && tolerance->delicate &&
             holder->guardable == (tolerance->hazard == HAZARD_QUOTIENT_LATE))

@@ -162,6 +162,7 @@ bool layout_has_relative_address(const BasicBlock *block)
     return false;
 }
 
+/* A step of a register that a handler may replace must stay the step that it is. */
 static bool reaches(Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);
@@ -170,7 +171,8 @@ static bool reaches(Editor *editor, uint32_t index)
         int64_t distance;
         if (block->insns.at[i].target != NO_INDEX && code.op != RISC_MOVEI &&
             (editor_pc_distance(editor, block, i, &distance) == NO_INDEX ||
-             !risc_set_quick(&code, distance)))
+             !risc_set_quick(&code, distance) ||
+             (block->insns.at[i].traits & INSN_SHARED && code.src != block->insns.at[i].code.src)))
             return false;
     }
     uint32_t jump = block_jump(block);

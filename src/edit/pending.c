@@ -270,6 +270,11 @@ static void count_down(uint8_t *left, unsigned by)
     *left = (uint8_t)(*left > by ? *left - by : 0);
 }
 
+bool pending_parts_stores(const Graph *graph, const Insn *insn)
+{
+    return insn->traits & INSN_FAR && !graph_word(graph, insn->word)->footprint.at_times_local;
+}
+
 static void age_dsp_store(const Graph *graph, Pending *pending, const Insn *insn)
 {
     unsigned least = risc_size(insn->code) / 2;
@@ -280,8 +285,7 @@ static void age_dsp_store(const Graph *graph, Pending *pending, const Insn *insn
     count_down(&pending->meeting_left, least);
     if (pending->store_age < MEETING_WINDOW)
         pending->store_age++;
-    if (!pending->meeting_left || (insn->traits & INSN_FAR && insn->traits & INSN_LOAD &&
-                                   !graph_word(graph, insn->word)->footprint.found_local))
+    if (!pending->meeting_left || pending_parts_stores(graph, insn))
         pending->meeting_left = pending->close_left = pending->store_age = 0;
 }
 
@@ -348,9 +352,10 @@ static void start_load(Pending *pending, const Insn *insn, RiscInsn source, RegS
 
 static void start_dsp_store(Pending *pending, const Insn *insn)
 {
+    if (!pending->meeting_left) /* else this one may be local, and the last still counts */
+        pending->close_left =
+            (risc_info(insn->code)->width < 4 ? WORD_TRANSFER : LONG_TRANSFER) - 1;
     pending->meeting_left = MEETING_WINDOW;
-    pending->close_left = (risc_info(insn->code)->width < 4 ? WORD_TRANSFER : LONG_TRANSFER) - 1;
-    pending->store_age = 0;
 }
 
 static void start(const Graph *graph, Pending *pending, const Insn *insn)
@@ -407,6 +412,7 @@ bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn)
     if (pending->far || pending->unread || pending->quotient || insn->traits & INSN_ACCESS)
         meet_flights(&meeting, insn, waits_for, quotient_read);
     wait(pending, insn, waits_for);
+
     if (pending->meeting_left)
         age_dsp_store(walk->graph, pending, insn);
     grow_older(pending, insn, waits_for, quotient_read);

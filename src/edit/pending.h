@@ -66,6 +66,8 @@ bool pending_equal(const Pending *a, const Pending *b);
 uint8_t pending_age_needed(const HazardWalk *walk, const Pending *pending, const BasicBlock *block,
                            unsigned reg, bool at_joins);
 
+/* Whether a DSP store in front of an instruction can no longer meet one behind it. */
+bool pending_parts_stores(const Graph *graph, const Insn *insn);
 /* Passes an instruction. Returns false if it is nearer to a hazard than it tolerates. */
 bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn);
 /* The same for a whole block, and for the unseen code that it may go on to. */

@@ -126,6 +126,7 @@ typedef struct Processor {
     ValueId from_handler[64]; /* after an interrupt; bank 0 first */
     VEC(PointerCell) cells;
     uint32_t heap_controls; /* control pointers that were stored at unknown addresses */
+    uint32_t loading;       /* registers that the checker takes to be in flight at an entry */
     bool uses_accumulator;  /* its top bits, outside multiply groups */
     bool uses_hidata;
     bool uses_mmult;

@@ -41,9 +41,10 @@ typedef struct Footprint {
     uint32_t apart;                     /* the base registers that a hint says it never overlaps */
     bool may_be_local, may_be_external; /* both, when the address is unknown */
     bool plain;                         /* it is known to reach plain RAM */
-    bool flag;        /* a load from a fixed cell that others may signal through */
-    bool is_private;  /* by the hint */
-    bool found_local; /* by the checker, which then counts on it as no wait for the bus */
+    bool flag;           /* a load from a fixed cell that others may signal through */
+    bool is_private;     /* by the hint */
+    bool at_times_local; /* surely, on some path */
+
 } Footprint;
 
 typedef struct Word {

@@ -25,6 +25,7 @@ void cautions_apply(Recovery *recovery)
     Graph *graph = recovery->graph;
     for (int chip = 0; recovery->cautions && chip < CHIP_COUNT; chip++) {
         Handlers *handlers = &graph->processors[chip].handlers;
+        graph->processors[chip].loading = recovery->cautions->loading[chip];
         handlers->on |= recovery->cautions->handlers[chip].on;
         handlers->writes |= recovery->cautions->handlers[chip].writes;
         handlers->reads |= recovery->cautions->handlers[chip].watched & ~handlers->writes;
@@ -47,8 +48,11 @@ void cautions_apply(Recovery *recovery)
         word->footprint.flag |= caution->flag;
         word->footprint.controls |= caution->controls;
         word->footprint.plain &= !caution->roams && !caution->controls;
-        word->footprint.may_be_external |= caution->external;
-        word->footprint.found_local = !caution->external;
+        word->footprint.may_be_external =
+            caution->external ||
+            (word->footprint.may_be_external && !(caution->local && word->footprint.may_be_local));
+        word->footprint.at_times_local = caution->local;
+        word->escapes |= caution->returned_to && word->entry;
         if (caution->observed) {
             words_hold(recovery, index, index + 1, HELD_DATA, NO_INDEX);
             words_pin(recovery, index, PIN_LAYOUT);

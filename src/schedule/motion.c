@@ -95,9 +95,12 @@ static bool is_wait(const Editor *editor, uint32_t index)
     return block->polls && block_taken(block) && block_taken(block)->to == index;
 }
 
-/* Whether it may run on a path that did not have it. */
-static bool may_speculate(const Insn *insn)
+/* Whether it may run on a path that did not have it. Its source's hazards may not. */
+static bool may_speculate(const Editor *editor, const Insn *insn)
 {
+    const Tolerance *tolerance = editor->walk.tolerances[2 * (size_t)insn->word];
+    if (tolerance && tolerance->registers & insn->writes)
+        return false;
     return (insn_is_pure(insn) && !(insn->uses & RESOURCE_FLAGS)) ||
            (insn->traits & INSN_LOAD && insn->traits & INSN_PLAIN &&
             !(insn->traits & INSN_SHARED) && !insn->changes);
@@ -151,7 +154,7 @@ bool motion_hoist(Editor *editor, Motion motion)
                 (is_reached_only_from(editor, other, &above) &&
                  side_add(&below, edge->to, find_like(editor, other, &insn, true))))
                 continue;
-            if (!may_speculate(&insn) || is_needed(&insn, other) ||
+            if (!may_speculate(editor, &insn) || is_needed(&insn, other) ||
                 (insn.traits & INSN_LOAD && other->polls))
                 return false;
         }
@@ -257,8 +260,8 @@ bool motion_cross_arms(Editor *editor, Motion motion, bool up)
     Insn insn = block->insns.at[motion.index];
     bool load = insn.traits & INSN_LOAD, flags = insn.changes & RESOURCE_FLAGS;
     Side row;
-    if (!editor_allows(editor, up ? RULE_HOIST : RULE_SINK, block) || !may_speculate(&insn) ||
-        (load && !up) || insn.uses & RESOURCE_FLAGS ||
+    if (!editor_allows(editor, up ? RULE_HOIST : RULE_SINK, block) ||
+        !may_speculate(editor, &insn) || (load && !up) || insn.uses & RESOURCE_FLAGS ||
         (insn_sets_flags(&insn) && !insn_kills_flags(&insn)) ||
         !(up ? reorder_reaches_start : reorder_reaches_end)(editor, block, motion.index) ||
         !find_hammock(editor, motion.block, up, &row))

@@ -13,6 +13,7 @@ static void caution_steps(const Proof *proof, const Node *node, Caution *items)
         caution->controls |= step->reach & REACH_NAMED;
         caution->roams |= event && event->kind < EVENT_MMULT && event->where.regions & REGION_OTHER;
         caution->either_bank |= step->banks == (BANK_0 | BANK_1);
+        caution->local |= !step->external;
         caution->external |= step->external;
         caution->switches |= step->switches;
     }
@@ -36,12 +37,14 @@ Cautions check_sum_up(Arena *arena, const Survey *survey)
     for (uint32_t item = 0; item < code->program->items.count; item++) {
         cautions.items[item].flag = code->about[item].is_flag;
         cautions.items[item].observed = survey->items[item].observed;
+        cautions.items[item].returned_to = survey->items[item].returned_to;
         cautions.items[item].buffer = survey->items[item].buffer;
         cautions.items[item].written = code->about[item].patched & PATCHED_OPCODE;
         cautions.items[item].obscure = proof->opaque[code->items[item].block];
     }
     for (Chip chip = 0; chip < CHIP_COUNT; chip++) {
         const Facts *facts = &proof->facts[chip];
+        cautions.loading[chip] = (uint32_t)survey->chips[chip].loading;
         cautions.handlers[chip].on = facts->interrupts;
         cautions.handlers[chip].writes = facts->handler_writes;
         cautions.handlers[chip].watched = facts->watched;

@@ -285,5 +285,4 @@ void check_finish_survey(Survey *survey)
             check_doubt(survey->proof, item, "unreached-code",
                         "nothing here leads to this code, so it is taken to be entered only at its "
                         "start and its labels");
-    check_hazards(survey);
 }

@@ -47,7 +47,9 @@ static uint32_t of_operation(const TermNode *at, uint32_t a, uint32_t b, uint32_
     case TERM_CLAMP:
         return (int32_t)a < (int32_t)b ? b : (int32_t)a > (int32_t)c ? c : a;
     case TERM_RESULT:
-    case TERM_SPILL: {
+    case TERM_SPILL: { /* A shift by a random count would leave nothing to tell values apart by. */
+        if ((at->number == RISC_SH || at->number == RISC_SHA) && b + 32 > 64)
+            b = (uint32_t)((int32_t)b % 8);
         AluResult result = alu_compute((RiscInsn){.op = (uint8_t)at->number},
                                        (AluInput){b, a, false, c, (uint8_t)c});
         return at->kind == TERM_RESULT ? result.value : (result.flags & FLAG_C) != 0;
