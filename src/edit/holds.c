@@ -52,7 +52,8 @@ static void visit(Dataflow *dataflow, uint32_t index)
     }
     memset(flights.ages, 0, sizeof flights.ages); /* an edit may bring them as near as that */
     flights.own = flights.slow = 0;               /* no timing that can be seen holds those off */
-    flights.meeting_left = flights.close_left = flights.store_age = flights.store_left = 0;
+    flights.meeting_left = flights.close_left = flights.store_age = flights.store_sure =
+        flights.store_left = 0;
     pending_join(outside, &flights, true);
 }
 
@@ -155,11 +156,13 @@ static bool is_in_flight(Stretch stretch, const Pending *pending)
     return pending->far || pending->quotient;
 }
 
-static bool is_other_end(const Graph *graph, Stretch stretch, const Insn *insn)
+static bool is_other_end(const Editor *editor, Stretch stretch, const Insn *insn)
 {
     if (stretch.held != HELD_HAZARD || insn->word == stretch.word || !(insn->traits & INSN_FAR))
         return false;
-    return (stretch.hazard == HAZARD_DSP_EXTERNAL_WRITE && pending_parts_stores(graph, insn)) ||
+    return (stretch.hazard == HAZARD_DSP_EXTERNAL_WRITE &&
+            pending_parts_stores(editor->graph, insn,
+                                 editor->walk.tolerances[2 * (size_t)stretch.word]->store_sure)) ||
            (stretch.hazard == HAZARD_WAW_PENDING && insn->writes & stretch.loads);
 }
 
@@ -180,7 +183,8 @@ static void visit_backward(Dataflow *dataflow, uint32_t index)
     for (uint32_t i = block->insns.count; i-- > 0;) {
         uint32_t word = block->insns.at[i].word;
         const Tolerance *tolerance = holder->editor->walk.tolerances[2 * (size_t)word];
-        if (stretch.left > stretch.lead_in + 1 && is_other_end(graph, stretch, &block->insns.at[i]))
+        if (stretch.left > stretch.lead_in + 1 &&
+            is_other_end(holder->editor, stretch, &block->insns.at[i]))
             stretch.left = (uint8_t)(stretch.lead_in + 1);
         if (tolerance && tolerance->delicate &&
             holder->guardable == (tolerance->hazard == HAZARD_QUOTIENT_LATE))

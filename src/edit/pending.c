@@ -211,6 +211,8 @@ static void meet_dsp_store(Meeting *meeting, const Insn *insn)
     if (pending->meeting_left && pending->close_left <= longest_stall(pending, insn) + late)
         be_delicate(meeting, HAZARD_DSP_EXTERNAL_WRITE, pending->store_age,
                     may_be_close || insn->traits & INSN_EXTERNAL ? LEAD_IN : 0);
+    if (pending->store_sure && meeting->walk->learning)
+        tolerance_of(meeting)->store_sure = true;
 }
 
 static void meet_flights(Meeting *meeting, const Insn *insn, RegSet waits_for, bool quotient_read)
@@ -270,9 +272,10 @@ static void count_down(uint8_t *left, unsigned by)
     *left = (uint8_t)(*left > by ? *left - by : 0);
 }
 
-bool pending_parts_stores(const Graph *graph, const Insn *insn)
+bool pending_parts_stores(const Graph *graph, const Insn *insn, bool sure)
 {
-    return insn->traits & INSN_FAR && !graph_word(graph, insn->word)->footprint.at_times_local;
+    return insn->traits & INSN_FAR && !graph_word(graph, insn->word)->footprint.at_times_local &&
+           (!sure || insn_is_timed_external(insn));
 }
 
 static void age_dsp_store(const Graph *graph, Pending *pending, const Insn *insn)
@@ -285,8 +288,8 @@ static void age_dsp_store(const Graph *graph, Pending *pending, const Insn *insn
     count_down(&pending->meeting_left, least);
     if (pending->store_age < MEETING_WINDOW)
         pending->store_age++;
-    if (!pending->meeting_left || pending_parts_stores(graph, insn))
-        pending->meeting_left = pending->close_left = pending->store_age = 0;
+    if (!pending->meeting_left || pending_parts_stores(graph, insn, pending->store_sure))
+        pending->meeting_left = pending->close_left = pending->store_age = pending->store_sure = 0;
 }
 
 static uint8_t larger(uint8_t a, uint8_t b)
@@ -356,6 +359,7 @@ static void start_dsp_store(Pending *pending, const Insn *insn)
         pending->close_left =
             (risc_info(insn->code)->width < 4 ? WORD_TRANSFER : LONG_TRANSFER) - 1;
     pending->meeting_left = MEETING_WINDOW;
+    pending->store_sure |= insn_is_timed_external(insn);
 }
 
 static void start(const Graph *graph, Pending *pending, const Insn *insn)
@@ -543,6 +547,7 @@ void pending_join(Pending *into, const Pending *other, bool taken)
     into->store_left = larger(into->store_left, other->store_left);
     into->phrase_left = larger(into->phrase_left, other->phrase_left);
     into->orphaned |= other->orphaned;
+    into->store_sure |= other->store_sure;
     into->reached = true;
 }
 

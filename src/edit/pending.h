@@ -30,8 +30,9 @@ typedef struct Pending {
     uint8_t meeting_left; /* the most cycles in which the next one may still meet it; 0 if none */
     uint8_t close_left;   /* the least in which that is too early to */
     uint8_t store_age;    /* the most instructions since */
+    uint8_t store_sure;   /* it is known to be external, so that an unknown access may not be */
     uint8_t orphaned; /* a load's register was overwritten unread, and no store has come since */
-    uint8_t reached, unused[6];
+    uint8_t reached, unused[5];
 } Pending;
 
 /* By how much an instruction of the source misses each safe distance. */
@@ -42,6 +43,7 @@ typedef struct Tolerance {
     RegSet registers; /* that may be in flight where they should not be */
     /* Where only its exact timing may be saving it: the instructions in front of it that count. */
     uint8_t delicate, hazard, distance;
+    bool store_sure; /* as in what is pending there */
 } Tolerance;
 
 typedef struct LoadAges {
@@ -66,8 +68,9 @@ bool pending_equal(const Pending *a, const Pending *b);
 uint8_t pending_age_needed(const HazardWalk *walk, const Pending *pending, const BasicBlock *block,
                            unsigned reg, bool at_joins);
 
-/* Whether a DSP store in front of an instruction can no longer meet one behind it. */
-bool pending_parts_stores(const Graph *graph, const Insn *insn);
+/* Whether a DSP store in front of an instruction can no longer meet one behind it. `sure` is the
+ * first one's `store_sure`. */
+bool pending_parts_stores(const Graph *graph, const Insn *insn, bool sure);
 /* Passes an instruction. Returns false if it is nearer to a hazard than it tolerates. */
 bool pending_step(const HazardWalk *walk, Pending *pending, const Insn *insn);
 /* The same for a whole block, and for the unseen code that it may go on to. */

@@ -282,6 +282,18 @@ static void a_stall_that_holds_off_a_hazard_stays(void **state)
               2);
 }
 
+/* Should the load prove local, only the time between the stores keeps them from meeting. */
+static void an_unknown_load_does_not_part_two_dsp_stores(void **state)
+{
+#define STORES_AROUND(load)                                                                        \
+    ".dsp | .org $F1B000 | movei #$4000,r7 | store r1,(r7) | " load                                \
+    " | .rept 8 | not r3 | .endr | store r3,(r7) | END"
+    Trial unknown = optimized(*state, STORES_AROUND("load (r8),r3"), 2);
+    Trial external = optimized(*state, STORES_AROUND("load (r7),r3"), 2);
+    assert_true(trial_held(&unknown, "hazard"));
+    assert_false(trial_held(&external, "hazard"));
+}
+
 /* Overwriting a load's register does not wait for it, so it may still land with the quotient. */
 static void an_overwritten_load_is_still_in_flight(void **state)
 {
@@ -417,6 +429,7 @@ int main(void)
         ARENA_TEST(growth_stays_within_its_limits),
         ARENA_TEST(growth_leaves_a_stack_and_a_resident_alone),
         ARENA_TEST(size_can_come_first),
+        ARENA_TEST(an_unknown_load_does_not_part_two_dsp_stores),
         ARENA_TEST(what_cannot_be_moved_is_named),
         ARENA_TEST(a_routine_behind_a_stop_is_pointed_out),
         ARENA_TEST(a_stall_that_holds_off_a_hazard_stays),
