@@ -84,31 +84,35 @@ static void release_words(Editor *editor)
             graph_word(editor->graph, block->insns.at[i].word)->held = HELD_NONE;
 }
 
-bool reshape_guards(Editor *editor)
+static TrialList find_trials(Editor *editor, bool with_readers)
 {
     TrialList trials = {0};
-    bool freed = false;
     VEC_EACH(const Region, region, editor->graph->regions) {
-        for (Row row = {region->head, 0}; row.first != region->tail;
-             row.first = editor_block(editor, row.last)->next) {
+        for (Row row = {region->head, 0}; row.first != region->tail; row.first = editor_block(editor, row.last)->next) {
             Trial trial;
             row.last = row.first;
             if (!is_guardable(editor, editor_block(editor, row.first)))
                 continue;
             while (is_guardable(editor, editor_block(editor, editor_block(editor, row.last)->next)))
                 row.last = editor_block(editor, row.last)->next;
-            if (!find_trial(editor, row, &trial))
-                continue;
-            if (trial.bytes) {
+            if (find_trial(editor, row, &trial) && with_readers == (trial.bytes != 0))
                 VEC_PUSH(editor->arena, trials, trial);
-                continue;
-            }
-            edit_begin(editor); /* it only led to a reader that has its guard */
-            apply(editor, &trial);
-            freed |= edit_commit(editor, INT64_MAX);
         }
     }
-    freed |= trials_run(editor, &trials);
+    return trials;
+}
+
+bool reshape_guards(Editor *editor)
+{
+    TrialList trials = find_trials(editor, true);
+    if (!trials_run(editor, &trials))
+        return false;
+    trials = find_trials(editor, false); /* these only led to readers that now have a guard */
+    VEC_EACH(const Trial, trial, trials) {
+        edit_begin(editor);
+        apply(editor, trial);
+        edit_commit(editor, INT64_MAX);
+    }
     release_words(editor);
-    return freed;
+    return true;
 }

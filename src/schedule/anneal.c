@@ -11,7 +11,7 @@ enum {
     MOVE_OVERHEAD = 6, /* work that any attempt counts as */
     HOTTEST = 84,      /* temperatures, in 256ths of a cycle */
     COOLEST = 24,
-    RUN_EFFORT = 120, /* for one cooling, for each lot and each instruction near it */
+    RUN_EFFORT = 30, /* for one cooling, for each lot and each instruction near it */
 };
 
 typedef struct {
