@@ -23,6 +23,24 @@ bool shape_can_aim(const Editor *editor, const BasicBlock *from, uint32_t to)
            (!target->frozen || graph_word(editor->graph, target->label)->starts);
 }
 
+uint32_t shape_own_movei(const Editor *editor, const BasicBlock *block)
+{
+    uint32_t at = block_jump(block), index = at;
+    const Insn *insns = block->insns.at, *jump = &insns[at];
+    if (jump->code.op != RISC_JUMP || jump->traits & INSN_SHARED)
+        return NO_INDEX;
+    for (bool found = false; index > 0 && !found;) {
+        index--;
+        found = (insns[index].writes | insns[index].reads) & jump->reads ||
+                insns[index].traits & INSN_BARRIER;
+    }
+    const Insn *load = &insns[index];
+    bool own = load->code.op == RISC_MOVEI && load->target == block_taken(block)->to &&
+               insn_is_pure(load) && load->writes == jump->reads &&
+               !(liveness_before(editor->graph, block, at + 1).regs & load->writes);
+    return own ? index : NO_INDEX;
+}
+
 uint32_t shape_find_arm(const Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);

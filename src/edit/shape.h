@@ -8,6 +8,8 @@
 unsigned shape_opposite(unsigned condition);
 /* Whether a jr or a new movei could be aimed at a block: a plan names only instructions. */
 bool shape_can_aim(const Editor *editor, const BasicBlock *from, uint32_t to);
+/* The movei that is there only for a block's jump, which has one target; or NO_INDEX. */
+uint32_t shape_own_movei(const Editor *editor, const BasicBlock *block);
 /* The one block that a block's conditional jr skips, or NO_INDEX. */
 uint32_t shape_find_arm(const Editor *editor, uint32_t index);
 /* Finds again which blocks' addresses are made by an instruction. Outside any edit. */

@@ -309,7 +309,8 @@ static void store(Recovery *recovery, Visitor at, const Insn *insn, const ValueS
         const Region *region = recovery_region(recovery, places.at[i]);
         recovery->notes[places.at[i]].stored |= value->kinds & VALUE_FIRST_HAND;
         /* The blitter may put an overlay there. A whole region's is another program. */
-        if (blits && recovery->settled && places.at[i] != region->first)
+        if (blits && recovery->settled && places.at[i] != region->first &&
+            !is_stale_target(recovery, value, places.at[i]))
             pointers_touch(recovery, places.at[i], region->end, true, insn->word);
     }
     if (valueset_is_narrow(address) && address->high - address->low <= FEW_CELLS * 4) {

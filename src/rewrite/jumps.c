@@ -3,26 +3,11 @@
 #include "edit/slot.h"
 #include "rewrite/place.h"
 
-/* The movei that is there only for a block's jump, or NO_INDEX. */
-static uint32_t own_movei(const Editor *editor, const BasicBlock *block)
-{
-    uint32_t jump = block_jump(block), index = jump;
-    if (block->insns.at[jump].code.op != RISC_JUMP || block->insns.at[jump].traits & INSN_SHARED)
-        return NO_INDEX;
-    while (index > 0 && !(block->insns.at[--index].writes & block->insns.at[jump].reads))
-        continue;
-    const Insn *load = &block->insns.at[index];
-    bool own = load->code.op == RISC_MOVEI && load->target == block_taken(block)->to &&
-               insn_is_pure(load) && load->writes == block->insns.at[jump].reads &&
-               place_next_user(editor, block, index) == jump &&
-               !(place_live_after(editor, block, jump) & load->writes);
-    return own ? index : NO_INDEX;
-}
-
 static bool jump_to_jr(Editor *editor, Place place)
 {
     const BasicBlock *block = editor_block(editor, place.block);
-    if (!editor_allows(editor, RULE_JUMP_TO_JR, block) || own_movei(editor, block) != place.index)
+    if (!editor_allows(editor, RULE_JUMP_TO_JR, block) ||
+        shape_own_movei(editor, block) != place.index)
         return false;
     BasicBlock *edited = place_edit(editor, place.block);
     Insn jump = edited->insns.at[block_jump(edited)];
@@ -37,7 +22,7 @@ static bool reuse_register(Editor *editor, Place place)
     const Graph *graph = editor->graph;
     const BasicBlock *block = editor_block(editor, place.block);
     Insn jump = block->insns.at[place.index];
-    uint32_t load = own_movei(editor, block);
+    uint32_t load = shape_own_movei(editor, block);
     if ((jump.code.op != RISC_JR && load == NO_INDEX) ||
         !editor_allows(editor, RULE_JR_TO_JUMP, block))
         return false;
@@ -72,7 +57,8 @@ static bool is_bare_jump(const Editor *editor, const BasicBlock *block)
 {
     return !block->frozen && slot_is_empty(block) && !block_falls(block) && block_taken(block) &&
            !block->stops && block->resume == NO_INDEX &&
-           (block->insns.count == 2 || (block->insns.count == 3 && own_movei(editor, block) == 0));
+           (block->insns.count == 2 ||
+            (block->insns.count == 3 && shape_own_movei(editor, block) == 0));
 }
 
 static uint64_t fall_weight(const BasicBlock *block)
@@ -84,7 +70,7 @@ static bool jump_to_jump(Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);
     Edge taken = *block_taken(block);
-    uint32_t skipped = taken.to, load = own_movei(editor, block);
+    uint32_t skipped = taken.to, load = shape_own_movei(editor, block);
     const BasicBlock *middle = editor_block(editor, skipped);
     if (!is_bare_jump(editor, middle) || middle->region != block->region ||
         block_taken(middle)->to == skipped || block_taken(middle)->kind != GOES_BY_JUMP ||
@@ -106,7 +92,7 @@ static bool jump_over_jump(Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index),
                      *middle = editor_block(editor, block->next);
-    uint32_t at = block_jump(block), load = own_movei(editor, block);
+    uint32_t at = block_jump(block), load = shape_own_movei(editor, block);
     unsigned opposite = shape_opposite(block->insns.at[at].code.dst);
     if (!block_fall(block) || !is_bare_jump(editor, middle) || middle->entry ||
         middle->in.count != 1 || opposite == CONDITION_ALWAYS ||
@@ -139,7 +125,7 @@ static bool jump_to_next(Editor *editor, uint32_t index)
 {
     const BasicBlock *block = editor_block(editor, index);
     Edge taken = *block_taken(block);
-    uint32_t next = block->next, load = own_movei(editor, block);
+    uint32_t next = block->next, load = shape_own_movei(editor, block);
     while (next != taken.to && !editor_block(editor, next)->frozen &&
            !editor_block(editor, next)->insns.count)
         next = editor_block(editor, next)->next;

@@ -8,18 +8,20 @@ static bool can_receive(const Editor *editor, const BasicBlock *from, const Basi
     return !from->frozen && from->region == to->region && !graph_exits(editor->graph, from);
 }
 
-/* The edge of a jr that could be aimed past a label. */
+/* The edge of a jump that could be aimed past a label. */
 static const Edge *aimable_edge(const Editor *editor, uint32_t from, uint32_t to)
 {
     const BasicBlock *block = editor_block(editor, from);
     const Edge *taken = block_taken(block);
     return can_receive(editor, block, editor_block(editor, to)) && taken && taken->to == to &&
-                   block->insns.at[block_jump(block)].code.op == RISC_JR
+                   (block->insns.at[block_jump(block)].code.op == RISC_JR ||
+                    (taken->kind == GOES_BY_JUMP && shape_own_movei(editor, block) != NO_INDEX))
                ? taken
                : NULL;
 }
 
-/* Leaves the label to most ways in, and aims past it the unconditional jrs, or the busiest one. */
+/* Leaves the label to most ways in, and aims past it the unconditional jumps, or the busiest one.
+ */
 static bool aim_past_label(Editor *editor, uint32_t index)
 {
     uint32_t best = NO_INDEX;
@@ -45,6 +47,9 @@ static bool aim_past_label(Editor *editor, uint32_t index)
                             ? label->weight - edge->weight
                             : WEIGHT_ONCE / 8;
         label->out.at[0].weight = label->weight;
+        uint32_t load = shape_own_movei(editor, above);
+        if (load != NO_INDEX)
+            shape_aim(editor, &edit_block(editor, from)->insns.at[load], body);
         shape_route(editor, from, block_fall(above) ? block_fall(above)->weight : 0,
                     (Edge){body, GOES_BY_JUMP, edge->weight});
     }

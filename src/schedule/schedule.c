@@ -14,16 +14,16 @@ enum {
 /* By level: the beam for a cold and a hot block, and the annealer's steps for a unit of demand. */
 typedef struct {
     uint32_t cold_width, hot_width, cold_effort, hot_effort, most_effort;
-    uint32_t sure_bonus; /* for a loop that is known to run many times */
+    uint32_t sure_bonus; /* times as much again, for a loop that is surely hot */
 } Effort;
 
 enum { ROUGH, LAST_TOUCH };
 
 static const Effort efforts[] = {
-    [ROUGH] = {4, 8, 0, 6, 60000, 1},
-    {8, 24, 6, 12, 90000, 8},
-    {8, 20, 18, 20, 90000, 8},
-    {16, 64, 40, 120, 1200000, 4},
+    [ROUGH] = {4, 8, 0, 6, 60000, 0},
+    {8, 24, 6, 12, 90000, 7},
+    {8, 20, 18, 20, 90000, 7},
+    {16, 64, 40, 120, 1500000, 3},
 };
 
 /* An addq that became addqt to pass a test, and came to rest where it need not have. */
@@ -49,29 +49,41 @@ static uint32_t width_for(const Editor *editor, uint32_t index, const Effort *ef
                                                                : effort->cold_width;
 }
 
-static void search_window(Editor *editor, Window window, const Effort *effort, IndexList *optimal)
+/* Whether a block is in an innermost loop that is known to run many times. */
+static bool is_surely_hot(const Graph *graph, const BasicBlock *block)
 {
-    uint64_t steps = 0, bonus = 1;
+    const Loop *loop = block->loop == NO_INDEX ? NULL : &graph->loops.at[block->loop];
+    return loop && loop->last == block->loop && loops_trips(loop) >= MANY_TRIPS;
+}
+
+static uint64_t steps_for(const Editor *editor, Window window, const Effort *effort)
+{
+    uint64_t all = 0, sure = 0;
     EACH_IN_WINDOW(index, editor, window)
     {
         const BasicBlock *block = editor_block(editor, index);
-        uint32_t width = width_for(editor, index, effort), emphasis = anneal_emphasis(block);
-        if (block->frozen)
-            continue;
-        steps += (uint64_t)(block->insns.count + 1) * (block->insns.count + 8) * emphasis *
-                 (emphasis >= HOT ? effort->hot_effort : effort->cold_effort);
-        if (block->loop != NO_INDEX && effort->sure_bonus > 1 &&
-            loops_trips(&editor->graph->loops.at[block->loop]) >= MANY_TRIPS)
-            bonus = effort->sure_bonus;
-        beam_schedule(editor, index, width);
-        rename_block(editor, index, width);
+        uint32_t emphasis = anneal_emphasis(block),
+                 count = block->frozen ? 0 : block->insns.count + 1;
+        uint64_t steps = (uint64_t)count * (count + 7) * emphasis *
+                         (emphasis >= HOT ? effort->hot_effort : effort->cold_effort);
+        all += steps;
+        sure += is_surely_hot(editor->graph, block) ? steps : 0;
+    }
+    return (all < effort->most_effort ? all : effort->most_effort) +
+           (sure < effort->most_effort ? sure : effort->most_effort) * effort->sure_bonus;
+}
+
+static void search_window(Editor *editor, Window window, const Effort *effort, IndexList *optimal)
+{
+    EACH_IN_WINDOW(index, editor, window)
+    {
+        beam_schedule(editor, index, width_for(editor, index, effort));
+        rename_block(editor, index, width_for(editor, index, effort));
     }
     EACH_IN_WINDOW(index, editor, window)
     rotate_loop(editor, index, width_for(editor, index, effort));
     sweep_window(editor, window);
-    anneal_window(editor, window,
-                  (steps < effort->most_effort ? steps : effort->most_effort) * bonus,
-                  effort != &efforts[ROUGH]);
+    anneal_window(editor, window, steps_for(editor, window, effort), effort != &efforts[ROUGH]);
     EACH_IN_WINDOW(index, editor, window)
     {
         if (beam_schedule(editor, index, width_for(editor, index, effort)))
