@@ -17,31 +17,30 @@ result		.equr	r21
 left		.equr	r22
 again		.equr	r23
 
+	moveq	#0,r1
+	moveq	#1,left
+	shlq	#6,left
+	movei	#project,again
 	movei	#POINTS,point
 	move	point,result
-	moveq	#1,left
 	.assert	RESULTS = $F03C00	; the code is optimized for this value
 	bset	#10,result
 	.assert	COUNT = 64	; the code is optimized for this value
-	shlq	#6,left
-	movei	#G_CTRL,r0		; stop
-	movei	#project,again
-	moveq	#0,r1
 project:
 	load	(point),x
 	addq	#4,point
 	shlq	#8,x			; the screen is 256 units from the eye
 	load	(point),depth
-
 	abs	x			; sets C if x was negative
+	addqt	#4,point
+
 	div	depth,x
-	addqt	#4,point
-	load	(point),shade
-	addqt	#4,point
 	jr	cc,.signed
-	shrq	#4,depth
+	load	(point),shade
 	neg	x
 .signed:
+	shrq	#4,depth
+	addq	#4,point
 	sub	depth,shade
 	sat8	shade
 
@@ -52,6 +51,7 @@ project:
 	jump	ne,(again)
 	addqt	#4,result
 
+	movei	#G_CTRL,r0		; stop
 	store	r1,(r0)
 	nop
 	nop

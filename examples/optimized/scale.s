@@ -25,29 +25,29 @@ boxes		.equr	r18
 again		.equr	r19
 
 	movei	#GOAL,r14
-	load	(r14),boxes
+	load	(r14+1),again
 	movei	#BOXES,from
-	load	(r14+1),r0
-	moveta	boxes,to_left
-	movefa	to_left,to_left
-	moveta	r0,to_top
+	moveta	again,to_top
 	load	(r14+2),r0
-	move	from,to
 	movei	#zoom,again
-	load	(r14+3),boxes
 	moveta	r0,to_right
+	load	(r14+3),r0
 	movefa	to_right,to_right
-	moveta	boxes,to_bottom
+	moveq	#31,boxes
+	moveta	r0,to_bottom
+	movefa	to_bottom,to_bottom
 	load	(r14+4),r1
-	movefa	to_top,to_top
+	move	from,to
 	movei	#G_CTRL,r0		; stop
 	moveta	r1,share
 	movefa	share,share
-	moveq	#31,boxes
+	load	(r14),r1
+	movefa	to_top,to_top
+	moveta	r1,to_left
 	moveq	#0,r1
 	.assert	COUNT = 32	; the code is optimized for this value
 	addqt	#1,boxes
-	movefa	to_bottom,to_bottom
+	movefa	to_left,to_left
 zoom:
 	load	(from),left
 	addqt	#4,from
@@ -59,32 +59,32 @@ zoom:
 	imult	share,top
 	load	(from),right
 	addqt	#4,from
-	sub	to_right,right
 	sharq	#14,left
 	load	(from),bottom
 	add	to_left,left
-
 	sub	to_bottom,bottom
 	store	left,(to)
-	imult	share,bottom
-	imult	share,right
 	addqt	#4,to
-	sharq	#14,right
+
+	sub	to_right,right
 	sharq	#14,top
-	add	to_right,right
+	imult	share,right
 	add	to_top,top
-	sharq	#14,bottom
+	sharq	#14,right
 	store	top,(to)
-	add	to_bottom,bottom
+	add	to_right,right
+	imult	share,bottom
 
 	addqt	#4,to
-	subq	#1,boxes
+	sharq	#14,bottom
 	store	right,(to)
 	addqt	#4,to
-	addqt	#4,from
+	add	to_bottom,bottom
+	subq	#1,boxes
 	store	bottom,(to)
-	jump	ne,(again)
 	addqt	#4,to
+	jump	ne,(again)
+	addqt	#4,from
 
 	store	r1,(r0)
 	nop

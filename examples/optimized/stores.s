@@ -68,8 +68,8 @@ fill:	move	extent,step		; one row down, and back by the width
 	jr	eq,.busy
 	nop
 	store	corner,(r14+A1_PIXEL)
-	movefa	link,back
 	store	step,(r14+A1_STEP)
+	movefa	link,back
 	store	colour,(r14+B_PATD)
 	store	extent,(r14+B_COUNT)
 	jump	(back)

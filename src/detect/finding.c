@@ -33,9 +33,9 @@ void findings_relate(Findings *findings, uint32_t item, const char *message)
 }
 
 /* A hint on a nop that the assembler has inserted covers the movei behind it too. */
-Allowed allowed_in(Arena *arena, const Program *program)
+Allowances allowed_in(Arena *arena, const Program *program)
 {
-    Allowed allowed = {ARENA_NEW(arena, uint64_t, program->items.count), 0};
+    Allowances allowed = {ARENA_NEW(arena, uint64_t, program->items.count), 0};
     VEC_EACH(const Hint, hint, program->hints) {
         uint64_t bit = hint->kind == HINT_ALLOW ? UINT64_C(1) << finding_named(hint->id) : 0;
         if (hint->whole_file) {

@@ -38,14 +38,14 @@ Finding *findings_add(Findings *findings, FindingId id, Certainty certainty, uin
 void findings_relate(Findings *findings, uint32_t item, const char *message);
 
 /* What the `allow` hints silence: a bit for each FindingId. */
-typedef struct Allowed {
+typedef struct Allowances {
     uint64_t *items, everywhere;
-} Allowed;
+} Allowances;
 
-Allowed allowed_in(Arena *arena, const Program *program);
+Allowances allowed_in(Arena *arena, const Program *program);
 
 /* The item may be NO_INDEX. */
-static inline bool is_allowed(Allowed allowed, FindingId id, uint32_t item)
+static inline bool is_allowed(Allowances allowed, FindingId id, uint32_t item)
 {
     return (allowed.everywhere | (item == NO_INDEX ? 0 : allowed.items[item])) >> id & 1;
 }

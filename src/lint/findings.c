@@ -68,7 +68,7 @@ static void sort_and_filter(Lint *lint)
     if (!findings->count)
         return;
     qsort(findings->at, findings->count, sizeof(Finding), compare_findings);
-    Allowed allowed = allowed_in(lint->arena, lint->program);
+    Allowances allowed = allowed_in(lint->arena, lint->program);
     uint32_t kept = 0;
     VEC_EACH(Finding, finding, *findings) {
         const Finding *last = kept ? &findings->at[kept - 1] : NULL;

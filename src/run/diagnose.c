@@ -58,7 +58,7 @@ static void report_difference(const RunRecord *run, Diagnostics *diagnostics)
 
 void run_diagnose(const RunRecord *run, bool limited, Diagnostics *diagnostics)
 {
-    Allowed allowed = allowed_in(run->arena, run->machine->locator.program);
+    Allowances allowed = allowed_in(run->arena, run->machine->locator.program);
     unsigned count = 0;
     VEC_EACH(const SimFinding, finding, run->result.findings.list) {
         Severity severity = severity_of(finding->id, limited);
