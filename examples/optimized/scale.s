@@ -25,29 +25,29 @@ boxes		.equr	r18
 again		.equr	r19
 
 	movei	#GOAL,r14
-	load	(r14+1),again
+	load	(r14+1),r0
 	movei	#BOXES,from
-	moveta	again,to_top
-	load	(r14+2),r0
+	load	(r14+2),to
+	moveta	r0,to_top
 	movei	#zoom,again
-	moveta	r0,to_right
-	load	(r14+3),r0
+	moveta	to,to_right
 	movefa	to_right,to_right
-	moveq	#31,boxes
-	moveta	r0,to_bottom
-	movefa	to_bottom,to_bottom
-	load	(r14+4),r1
+	load	(r14+3),r1
 	move	from,to
+	moveq	#31,boxes
+	addqt	#1,boxes
+	moveta	r1,to_bottom
+	movefa	to_top,to_top
+	load	(r14+4),top
 	movei	#G_CTRL,r0		; stop
-	moveta	r1,share
+	moveta	top,share
 	movefa	share,share
 	load	(r14),r1
-	movefa	to_top,to_top
+	movefa	to_bottom,to_bottom
 	moveta	r1,to_left
+	movefa	to_left,to_left
 	moveq	#0,r1
 	.assert	COUNT = 32	; the code is optimized for this value
-	addqt	#1,boxes
-	movefa	to_left,to_left
 zoom:
 	load	(from),left
 	addqt	#4,from
@@ -59,22 +59,22 @@ zoom:
 	imult	share,top
 	load	(from),right
 	addqt	#4,from
+	sub	to_right,right
 	sharq	#14,left
 	load	(from),bottom
 	add	to_left,left
+
 	sub	to_bottom,bottom
 	store	left,(to)
-	addqt	#4,to
-
-	sub	to_right,right
 	sharq	#14,top
 	imult	share,right
 	add	to_top,top
+
+	addqt	#4,to
 	sharq	#14,right
 	store	top,(to)
 	add	to_right,right
 	imult	share,bottom
-
 	addqt	#4,to
 	sharq	#14,bottom
 	store	right,(to)

@@ -198,6 +198,9 @@ bool edit_is_promising(Editor *editor, int64_t allowance)
     if (allowance == INT64_MAX || editor->cost.overdraft)
         return true;
     VEC_EACH(const uint32_t, index, editor->journal->dirty)
+        if (editor_state(editor, *index)->feeders[0].block == *index)
+            return true; /* what it leaves to its own next pass may outweigh the rest */
+    VEC_EACH(const uint32_t, index, editor->journal->dirty)
         rise += (time_passage(editor, *index, &(Passage){0}) - editor_state(editor, *index)->pace) *
                 (int64_t)editor_block(editor, *index)->weight / WHOLE;
     return rise <= 0 || rise <= allowance;

@@ -206,6 +206,29 @@ static void try_any(Annealer *annealer)
         try_reorder(annealer, index, allowed);
 }
 
+/* A run is kept for all its blocks together, so one of them may have ended up worse than it began.
+ */
+static void try_first_order(Editor *editor, uint32_t index)
+{
+    BasicBlock *block = editor_block(editor, index);
+    if (!editor_allows(editor, RULE_SCHEDULE, block) || !editor_state(editor, index)->idle)
+        return;
+    edit_begin(editor);
+    edit_block(editor, index);
+    for (uint32_t i = block->insns.count; i-- > 0;)
+        if (block->insns.at[i].code.op == RISC_NOP && block->insns.at[i].home == NO_INDEX)
+            graph_remove_insn(block, i);
+    for (uint32_t i = 1; i < block->insns.count; i++) {
+        uint32_t to = i;
+        while (to && block->insns.at[to - 1].home == block->insns.at[i].home &&
+               block->insns.at[to - 1].rank > block->insns.at[i].rank)
+            to--;
+        if (to < i)
+            reorder_move(editor, block, i, to);
+    }
+    reorder_commit(editor, index, -1);
+}
+
 /* The last part of each run takes only what is no worse. */
 static void cool(Annealer *annealer, uint64_t effort, uint32_t hottest)
 {
@@ -245,5 +268,6 @@ void anneal_window(Editor *editor, Window window, uint64_t effort, bool warm)
     /* A run may be too short to win back what its heat undid. */
     if (!kept && annealer.lots.count)
         cool(&annealer, warm ? effort / 4 : effort, 0);
+    EACH_IN_WINDOW(index, editor, window) try_first_order(editor, index);
     arena_free(&scratch);
 }

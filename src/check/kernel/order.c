@@ -17,9 +17,9 @@ static void fail_at(Proof *proof, Side side, const Event *event, const char *rea
 
 static bool is_plain(const Event *event)
 {
-    /* loadp and storep also use HIDATA. */
+    /* loadp also sets HIDATA. What storep takes from there is a goal of its own. */
     return event && (!(event->where.regions & REGION_OTHER) || event->unshared) &&
-           event->width <= 4 && !event->reach;
+           (event->width <= 4 || event->kind == EVENT_STORE) && !event->reach;
 }
 
 static bool is_apart(Proof *proof, const Event *a, const Event *b)
@@ -32,7 +32,8 @@ static bool is_apart(Proof *proof, const Event *a, const Event *b)
         return true;
     const Bounds *distance =
         check_peek(proof, term_add(&proof->terms, a->address, UINT32_MAX, b->address));
-    int32_t unit = x.regions != REGION_MAIN ? 4 : a->width > b->width ? a->width : b->width;
+    int32_t unit = a->width > b->width ? a->width : b->width;
+    unit = x.regions != REGION_MAIN && unit < 4 ? 4 : unit;
     return bounds_within(distance, unit, MAIN_RAM_END) ||
            bounds_within(distance, -MAIN_RAM_END, -unit);
 }
