@@ -26,7 +26,7 @@ static void loads_pass_only_plain_ram(void **state)
     assert_proven(LEVEL_1, RISE("r10", "store r1,(r12)"));
     assert_proven(LEVEL_1, RISE("r10", "load (r12),r3"));
     assert_proven(LEVEL_1, RISE("r10", "storep r1,(r12)"));
-    assert_refused(LEVEL_1, "overlap", RISE("r12", "move r12,r6 | subq #4,r6 | storep r1,(r6)"));
+    assert_refused(LEVEL_1, "overlap", RISE("r12", "move r12,r6 | addq #4,r6 | storep r1,(r6)"));
     assert_refused(LEVEL_1, "overlap", RISE("r10", "store r1,(r10)"));
     assert_refused(LEVEL_1, "overlap", RISE("r10", "store r1,(r13)"));
     assert_refused(LEVEL_1, "overlap", RISE("r10", "store r1,(r5)"));
