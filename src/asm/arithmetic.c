@@ -5,6 +5,7 @@
 #include "asm/linkable.h"
 #include "asm/refs.h"
 #include "asm/report.h"
+#include "asm/spans.h"
 
 static bool refuse(Assembler *as, const Term *term, const char *reason)
 {
@@ -237,6 +238,8 @@ static bool apply_binary(Assembler *as, const Term *term, Value *left, const Val
 
 void arithmetic_binary(Assembler *as, const Term *term, Value *left, const Value *right)
 {
+    if (as->recorder)
+        left->span = span_of_result(as, left, right);
     if (!apply_binary(as, term, left, right))
         left->state = VALUE_INVALID;
     if (!left->trace && !right->trace)

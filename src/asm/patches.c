@@ -8,8 +8,9 @@ enum { PATCHED = 1, RISEN_FROM = 2, FALLEN_FROM = 4, RAM_WORDS = 0x1000 };
 typedef struct RamWord {
     bool named;
     uint32_t covered,
-        ended;      /* the highest address of the origins that hold it, and that end here */
-    uint32_t reach; /* the highest end of those that start below it */
+        ended;         /* the highest address of the origins that hold it, and that end here */
+    uint32_t reach;    /* the highest end of those that start below it */
+    uint32_t starters; /* 1 + the last origin that starts here, or 0 */
 } RamWord;
 
 struct Patches {
@@ -132,15 +133,87 @@ static void add_refs(Patches *patches, const Block *block, uint32_t index)
         add_ref(patches, USE_ACCESS, block, at);
 }
 
+static bool is_shorter_twin(const Block *block, const Block *other)
+{
+    return block->has_origin && other->has_origin && block->address &&
+           block->address == other->address && block->size < other->size;
+}
+
+/* Whether the last instruction leads on: it is no jump, slot or part of a stop. */
+static bool runs_on(const Program *program, const Block *block)
+{
+    const Item *last = &program->items.at[block->end], *first = &program->items.at[block->first];
+    while (last > first && last->kind != ITEM_INSN && last->kind != ITEM_DATA)
+        last--;
+    if (last->kind != ITEM_INSN || last->insn.op == RISC_NOP || risc_is_jump(last->insn) ||
+        risc_info(last->insn)->unit == UNIT_STORE)
+        return false;
+    while (last > first && !(--last)->size)
+        continue;
+    return last->kind != ITEM_INSN || !risc_is_jump(last->insn);
+}
+
+/* Takes an origin to be loaded over the start of a longer one, of which the rest stays. */
+static void overlay_start(Patches *patches, Block *overlay, const Block *resident)
+{
+    uint32_t end = item_at(patches->program, resident, resident->address + overlay->size - 1);
+    overlay->keeps_size = true;
+    for (uint32_t item = resident->first; item <= end && overlay->size; item++)
+        patches->marks[item] |= PATCHED;
+    add_ref(patches, USE_VALUE, resident, overlay->size);
+}
+
+/* Origins with one start replace each other, unless the shorter takes that start from a label of
+ * the longer, or leads into the rest of its code. Data that it uses there stays in place. */
+static void find_overlaid_starts(Patches *patches)
+{
+    Program *program = patches->program;
+    Block *blocks = program->blocks.at;
+    bool *named = ARENA_NEW(patches->arena, bool, program->blocks.count);
+    bool *overlays = ARENA_NEW(patches->arena, bool, program->blocks.count);
+    for (uint32_t i = 0, count = program->refs.count; i < count; i++) {
+        Ref ref = program->refs.at[i];
+        const Item *label = &program->items.at[ref.label];
+        const Block *resident = &blocks[label->block];
+        uint32_t offset = label->address + (uint32_t)ref.addend - resident->address;
+        if (ref.shape != SHAPE_ADDRESS || offset >= resident->size)
+            continue;
+        named[label->block] |= ref.use == USE_LAYOUT && !offset;
+        uint32_t user = ref.user == NO_INDEX ? label->block : program->items.at[ref.user].block;
+        if (!is_shorter_twin(&blocks[user], resident) || offset < blocks[user].size)
+            continue;
+        add_ref(patches, USE_VALUE, resident, offset);
+        overlays[user] |=
+            program->items.at[item_at(program, resident, resident->address + offset)].kind ==
+            ITEM_INSN;
+    }
+    uint32_t *earlier = ARENA_NEW(patches->arena, uint32_t, program->blocks.count);
+    for (uint32_t i = 0; i < program->blocks.count; i++) {
+        RamWord *start = blocks[i].has_origin ? ram_word(patches, blocks[i].address) : NULL;
+        if (!start)
+            continue;
+        overlays[i] |= runs_on(program, &blocks[i]);
+        for (uint32_t twin = earlier[i] = start->starters; twin--; twin = earlier[twin]) {
+            uint32_t shorter = blocks[i].size < blocks[twin].size ? i : twin,
+                     longer = i + twin - shorter;
+            if ((overlays[shorter] || named[longer]) &&
+                is_shorter_twin(&blocks[shorter], &blocks[longer]))
+                overlay_start(patches, &blocks[shorter], &blocks[longer]);
+        }
+        start->starters = i + 1;
+    }
+}
+
 void patches_finish(Patches *patches)
 {
     Program *program = patches->program;
+    find_overlaid_starts(patches);
     VEC_EACH(const Block, block, program->blocks)
         if (block->has_origin)
             map_origin(patches, block);
     VEC_EACH(Block, block, program->blocks) {
         const RamWord *start = block->has_origin ? ram_word(patches, block->address) : NULL;
-        block->is_enclosed = start && start->reach > block->address + block->size;
+        block->keeps_size |= start && start->reach > block->address + block->size;
         for (uint32_t index = block->first; index < block->end; index++)
             if (program->items.at[index].kind == ITEM_INSN)
                 add_refs(patches, block, index);

@@ -6,6 +6,7 @@
 #include "asm/record.h"
 #include "asm/report.h"
 #include "asm/section.h"
+#include "asm/spans.h"
 #include "base/search.h"
 
 enum { MAX_TRACE_STEPS = 50000000 };
@@ -18,6 +19,7 @@ typedef struct Use {
     uint8_t section; /* of the value */
     bool is_origin;
     bool rises, falls; /* as in a HostReach */
+    uint32_t span;
 } Use;
 
 static Trace *new_trace(Assembler *as, Trace trace)
@@ -90,7 +92,8 @@ void refs_add_use(Assembler *as, const Value *value, RefUse use, uint32_t user, 
                   .user = user,
                   .offset = offset,
                   .use = (uint8_t)use,
-                  .section = value->section});
+                  .section = value->section,
+                  .span = value->span});
 }
 
 static void add_host_access(Assembler *as, Use use, HostReach reach)
@@ -486,6 +489,23 @@ static void add_late_uses(Assembler *as)
     }
 }
 
+static bool names_label(const Program *program, uint32_t first_ref)
+{
+    return first_ref < program->refs.count && program->refs.at[first_ref].shape != SHAPE_NUMBER;
+}
+
+/* Whether only the block of its label has to make way for an address. */
+static bool is_own_address(const Program *program, const Use *use)
+{
+    if (!use->trace || use->trace->minus)
+        return false;
+    if (label_item(use->trace->plus) == NO_INDEX)
+        return true;
+    uint32_t own = program->items.at[use->trace->plus->item].block;
+    return use->number - program->blocks.at[own].address <= program->blocks.at[own].size &&
+           (use->user == NO_INDEX || program->items.at[use->user].block == own);
+}
+
 void refs_finish(Assembler *as)
 {
     Recorder *recorder = as->recorder;
@@ -500,13 +520,20 @@ void refs_finish(Assembler *as)
         resolver.use = use;
         uint32_t first = recorder->program.refs.count;
         resolve(&resolver);
+        /* An operand that names no label of a block is taken for a plain number from here on. */
+        if (use->span && use->use == USE_OPERAND && !names_label(&recorder->program, first))
+            span_fix(as, use->span);
         if (use->rises || use->falls)
             patches_sweep(patches, first, use->rises, use->falls);
         if (use->section == SECTION_NONE && !use->trace && is_pointer_use(use->use))
             patches_name(patches, plain_address(use->number));
+        if (use->section == SECTION_NONE && use->use == USE_DATA && use->user == NO_INDEX &&
+            (chip_is_control(CHIP_GPU, use->number) || chip_is_control(CHIP_DSP, use->number)))
+            VEC_PUSH(as->arena, recorder->program.outer_controls, use->number);
         if (use->section == SECTION_NONE && is_pointer_use(use->use))
-            note_ram_address(as, (RamAddress){use->number, use->use, use->user,
-                                              .from_label = use->trace && !use->trace->minus});
+            note_ram_address(as,
+                             (RamAddress){use->number, use->use, use->user,
+                                          .from_label = is_own_address(&recorder->program, use)});
     }
     patches_finish(patches);
 }

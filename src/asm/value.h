@@ -20,6 +20,7 @@ typedef struct Value {
     struct Symbol *external;
     struct Trace *trace; /* the labels of RISC blocks behind it; only while a program is recorded */
     uint32_t anchor;     /* with a section: the offset of the label that it was counted from */
+    uint32_t span;       /* 1 + the recorder's Span that it measures, or 0 */
     uint8_t state;       /* ValueState */
     uint8_t section;     /* SectionId */
     bool is_real;

@@ -326,7 +326,7 @@ void anchors_place(Editor *editor)
     for (uint32_t index = 0; index < graph->regions.count; index++) {
         const Block *origin = &graph->program->blocks.at[index];
         /* The next region is stored right behind this one: it may count on being loaded there. */
-        if (origin->is_enclosed ||
+        if (origin->keeps_size ||
             (index + 1 < graph->regions.count && origin[1].section == origin->section &&
              origin[1].offset == origin->offset + origin->size &&
              (!origin[1].has_origin || origin[1].address >= origin->address + origin->size)))

@@ -59,14 +59,20 @@ static void describe_mmult(const Word *word, Insn *insn)
 
 static unsigned describe_sharing(const Graph *graph, const Word *word, Insn *insn)
 {
-    const Handlers *handlers = &graph_processor(graph, word->region)->handlers;
+    const Processor *processor = graph_processor(graph, word->region);
+    const Handlers *handlers = &processor->handlers;
     if (!word->shared)
         return 0;
     RegSet touched = (insn->reads & regset_seen_from(handlers->writes, word->bank)) |
                      (insn->writes & word->shared);
     insn->traits |= touched ? INSN_SHARED : 0;
-    insn->changes |=
-        resource_if(touched & regset_seen_from(handlers->channels, word->bank), RESOURCE_CHANNEL);
+    /* In a handler's own bank, its scratch registers carry signals or are used under a lock. */
+    BankInUse usual = word->bank == IN_EITHER_BANK && handlers->apart ? IN_BANK_1 : word->bank;
+    RegSet ordered = regset_seen_from(handlers->channels, word->bank) |
+                     regset_seen_from(handlers->scratch, usual);
+    bool leaves_remainder =
+        insn->code.op == RISC_DIV && handlers->divides && processor->reads_remainder;
+    insn->changes |= resource_if(touched & ordered || leaves_remainder, RESOURCE_CHANNEL);
     return (insn->reads | insn->writes) & word->shared ? CONTEXT_SHARED : 0;
 }
 

@@ -47,8 +47,8 @@ typedef struct Block {
     uint32_t runs_at;         /* by the hint, the place in a local RAM that it is copied to; or 0 */
     uint32_t section, offset; /* where its bytes are stored: 0 text, 1 data, 2 bss */
     bool followed;            /* the section holds more bytes or labels after it */
-    bool is_enclosed;         /* it is loaded into the middle of another, so its size must stay */
-    uint32_t first, end;      /* its first item, and its ITEM_END */
+    bool keeps_size;     /* it is loaded into another, or an operand measures it from outside */
+    uint32_t first, end; /* its first item, and its ITEM_END */
     const uint8_t *bytes;
 } Block;
 
@@ -92,7 +92,7 @@ typedef struct RamAddress {
     uint32_t address; /* 24 bits; the GPU's 32-bit window at +$8000 is folded onto its RAM */
     RefUse use;
     uint32_t user;   /* as in a Ref */
-    bool from_label; /* it is counted from a label of a block, and moves with that */
+    bool from_label; /* it lies in the block of its label, and no other block uses it */
     bool unused;     /* it is only the value of an equate that nothing here uses or exports */
 } RamAddress;
 
@@ -179,6 +179,8 @@ typedef struct Program {
     VEC(Block) blocks;
     VEC(Ref) refs;
     VEC(RamAddress) ram_addresses;
+    VEC(uint32_t)
+    outer_controls;  /* the addresses of control registers in data outside the blocks */
     VEC(Hint) hints; /* in source order */
     VEC(HostInsn) host;
     VEC(RegisterName) register_names; /* in the order defined */

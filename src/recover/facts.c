@@ -28,6 +28,7 @@ static void record(Graph *graph, const Values *values, const Insn *insn, Effect 
         processor->reads_remainder |= risc_info(insn->code)->unit == UNIT_LOAD;
         processor->shares_divider |= values->modes & RUNS_IN_HANDLER;
     }
+    processor->handlers.divides |= insn->code.op == RISC_DIV && values->modes & RUNS_IN_HANDLER;
     processor->uses_mmult |= insn->code.op == RISC_MMULT;
     processor->uses_hidata |=
         graph_chip(graph, word->region) == CHIP_GPU &&

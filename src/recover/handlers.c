@@ -1,4 +1,6 @@
 /* Whether interrupts can be on, where their handlers are, and which registers those use. */
+#include <string.h>
+
 #include "base/bits.h"
 #include "ir/dataflow.h"
 #include "recover/recovery.h"
@@ -116,6 +118,9 @@ void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
         observe_flags_store(recovery, at, insn, chip);
     if (values->modes & RUNS_IN_HANDLER) {
         BankInUse bank = values->bank;
+        survey->abandons |= insn->code.op == RISC_STORE && insn->code.src == 31 &&
+                            !(values->defined & STACK_POINTER) &&
+                            graph_value(graph, values->regs[insn->code.dst])->places;
         RegSet reads = graph_word(graph, insn->word)->written ? ~(RegSet)0 : insn->reads;
         survey->reads |= regset_seen_from(reads & ~values->defined, bank);
         survey->writes |= regset_seen_from(reads == ~(RegSet)0 ? reads : insn->writes, bank);
@@ -182,6 +187,7 @@ void handlers_end_block(Recovery *recovery, Visitor at, BlockEnd end)
         expose(recovery, at.values->regs[bits_lowest(kept) ^ swap], kept & -kept, block->label);
     if (!block->resumes) {
         recovery->notes[block->label].exits |= ends;
+        survey->abandons |= end.stopped && at.values->modes == RUNS_IN_HANDLER;
         if (block->leaves && at.values->modes & RUNS_IN_HANDLER)
             leave_handler(survey, block, at.values, end);
         return;
@@ -296,24 +302,43 @@ static bool find_continuations(Recovery *recovery, Chip chip)
     return found;
 }
 
+static uint32_t host_enables(const Program *program, Chip chip)
+{
+    uint32_t flags = 0;
+    VEC_EACH(const HostInsn, insn, program->host) {
+        const HostOperand *value = &insn->operands[0], *place = &insn->operands[1];
+        bool sets = strcmp(insn->mnemonic, "move") == 0 || strncmp(insn->mnemonic, "or", 2) == 0;
+        if (sets && insn->size == 4 && value->mode == EA_IMMEDIATE && place->mode == EA_LONG &&
+            place->value == chip_maps[chip].control + CONTROL_FLAGS)
+            flags |= value->value;
+    }
+    return flags & chip_maps[chip].enables;
+}
+
 static bool conclude(Recovery *recovery, Chip chip)
 {
-    const Survey *survey = &recovery->surveys[chip];
+    Survey *survey = &recovery->surveys[chip];
     Handlers *known = &recovery->graph->processors[chip].handlers, found = *known;
     bool changed = false;
+    survey->enables |= host_enables(recovery->graph->program, chip);
     for (uint32_t vector = 0; vector < chip_maps[chip].vectors; vector++)
         changed |= conclude_vector(recovery, chip, vector, &found);
     if (changed || (found.on && find_continuations(recovery, chip)))
         return true; /* the survey was of other handlers, or took them for main code too */
     found.enables |= survey->enables;
+    found.apart = recovery->selected[chip] == 1 << IN_BANK_1;
     found.unseen |= has_hint(recovery->graph->program) || (survey->may_enable && !found.on);
     found.on |= found.unseen;
     found.strays |= found.on && (survey->strays || dispatches_loosely(recovery, chip));
     if (found.on) {
         found.dispatches |= survey->dispatches;
-        found.reads |= survey->reads | STACK_POINTER;
+        /* Some entry may go on with the registers of the code that was interrupted. */
+        RegSet handed =
+            survey->abandons ? regset_seen_from(recovery->entry_reads[chip], IN_EITHER_BANK) : 0;
+        found.reads |= survey->reads | handed | STACK_POINTER;
         found.writes |= survey->writes | ENTRY_REGISTERS |
                         (survey->leaves || found.unseen ? BANK_0_REGISTERS : 0);
+        found.scratch |= survey->writes;
         found.channels |= found.reads | survey->outputs;
     }
     changed = found.on != known->on || found.strays != known->strays ||

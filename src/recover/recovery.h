@@ -30,6 +30,7 @@ typedef struct Survey {
     uint32_t returns;  /* bit n: vector n's handler returns from its interrupt */
     bool leaves;       /* one may go to unseen code */
     bool strays;       /* or to any callable entry */
+    bool abandons;     /* one may stop, or replace the address that it returns to */
     RegSet dispatches; /* as in Handlers */
     RegSet loose; /* the registers that they read, and that are given other things than labels */
     RegSet reads, writes;    /* by handlers; `reads` before writing */

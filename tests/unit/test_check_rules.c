@@ -243,8 +243,12 @@ static void handlers_share_what_they_use(void **state)
                    ADDS("-moveq #0,r8 | store r1,(r2) | +moveq #0,r8"));
     assert_refused(LEVEL_2, "handler's register",
                    ADDS("move r31,r3 | -load (r3),r4 | addqt #4,r31 | +load (r3),r4"));
-    /* It only borrows r10, so that keeps no order with memory; but it may still change. */
+    /* It only borrows r10, so that keeps its order with memory only in bank 0; but it may change.
+     */
     assert_proven(LEVEL_2, ADDS("-not r10 | store r1,(r2) | +not r10"));
+    assert_refused(
+        LEVEL_2, "handler's register",
+        ADDS("movei #$20,r2 | store r2,(r1) | nop | nop | -not r10 | store r4,(r5) | +not r10"));
     assert_refused(LEVEL_2, "registers", ADDS("moveq #0,r10 | -move r10,r7 | +moveq #0,r7"));
     assert_refused(LEVEL_2, "registers", ADDS("moveq #0,r30 | -move r30,r7 | +moveq #0,r7"));
     /* In bank 1 it shares nothing. */

@@ -334,6 +334,64 @@ static void a_handlers_registers_are_never_dead(void **state)
     }
 }
 
+/* Where the first copy of the instruction at a label of the source has gone. */
+static uint32_t place_of(const Trial *trial, const char *label)
+{
+    VEC_EACH(const Item, item, trial->result.program->items) {
+        uint32_t origin = trial->result.program == trial->source
+                              ? (uint32_t)(item - trial->source->items.at)
+                              : item->origin;
+        const char *name = item->kind == ITEM_INSN && origin && origin != NO_INDEX
+                               ? trial->source->items.at[origin - 1].name
+                               : NULL;
+        if (name && !strcmp(name, label))
+            return item->address;
+    }
+    fail_msg("nothing is left of %s", label);
+    return 0;
+}
+
+static void signals_and_locks_keep_their_order(void **state)
+{
+    static const char *const cases[][2] = {
+        {"load (r9),r10 | addq #1,r10 | store r10,(r9)",
+         "a: | moveq #0,r10 | b: | store r7,(r3) | w: | cmpq #0,r10 | jr eq,w | nop"},
+        {"moveq #9,r8 | store r8,(r13)",
+         "not r11 | a: | store r11,(r9) | b: | move r7,r8 | add r8,r5 | store r12,(r9)"},
+        {"div r11,r13", "movei #$F0211C,r6 | not r12 | a: | store r12,(r9) | b: | div r3,r4 | or "
+                        "r4,r4 | load (r6),r2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Trial trial = optimized(
+            *state,
+            arena_printf(
+                *state,
+                ".gpu | .org $F03010 | movei #$F02100,r30 | load (r30),r29 | %s | bclr #3,r29 | "
+                "load (r31),r28 | addq #2,r28 | addq #4,r31 | jump (r28) | store r29,(r30) | "
+                ".org $F03100 | movei #$F02100,r1 | movei #$20,r0 | store r0,(r1) | nop | nop | %s "
+                "| END",
+                cases[i][0], cases[i][1]),
+            2);
+        assert_true(place_of(&trial, "a") < place_of(&trial, "b"));
+    }
+}
+
+static void the_68000_may_hand_over_a_control_register(void **state)
+{
+    static const char *const hosts[] = {"lea $F0211C,a0 | move.l a0,ptr | ptr: | dc.l 0",
+                                        "ptr: | dc.l $F0211C"};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        Trial trial =
+            optimized(*state,
+                      arena_printf(*state,
+                                   ".gpu | .org $F03000 | movei #ptr,r1 | load (r1),r1 | div r3,r2 "
+                                   "| a: | or r2,r2 | b: | load (r1),r4 | END | .68000 | %s",
+                                   hosts[i]),
+                      2);
+        assert_true(place_of(&trial, "a") < place_of(&trial, "b"));
+    }
+}
+
 static void an_idle_loop_keeps_its_registers(void **state)
 {
     Trial trial = optimized(*state, "movei #$12345,r31 | idle: | jr idle | nop", 2);
@@ -436,6 +494,8 @@ int main(void)
         ARENA_TEST(an_overwritten_load_is_still_in_flight),
         ARENA_TEST(what_keeps_the_bus_granted_stays),
         ARENA_TEST(a_handlers_registers_are_never_dead),
+        ARENA_TEST(signals_and_locks_keep_their_order),
+        ARENA_TEST(the_68000_may_hand_over_a_control_register),
         ARENA_TEST(an_idle_loop_keeps_its_registers),
         ARENA_TEST(a_test_on_an_address_lowers_the_level),
         ARENA_TEST(a_refusal_costs_only_its_own_loop),

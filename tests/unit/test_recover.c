@@ -366,7 +366,92 @@ static void an_origin_inside_another_overwrites_it(void **state)
     assert_true(at(graph, "x")->written);
     assert_false(at(graph, "code")->written || at(graph, "z")->written);
     assert_true(at(graph, "y")->entry);
-    assert_true(graph->program->blocks.at[graph->program->blocks.count - 1].is_enclosed);
+    assert_true(graph->program->blocks.at[graph->program->blocks.count - 1].keeps_size);
+}
+
+static void an_origin_may_overwrite_the_start_of_a_longer_one(void **state)
+{
+    static const struct {
+        const char *shorter;
+        bool overlays;
+    } cases[] = {
+        {".org code | jump (r9) | nop", true},
+        {".org $F03000 | not r8 | not r8", true},
+        {".org $F03000 | movei #z,r9 | jump (r9) | nop", true},
+        {".org $F03000 | jump (r9) | not r8", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Graph *graph =
+            analyse(state, arena_printf(*state, ".gpu | .org $F03000 | " THREE_LONGS " | %s",
+                                        cases[i].shorter));
+        assert_int_equal(at(graph, "code")->held == HELD_DATA, cases[i].overlays);
+        assert_int_equal(graph->program->blocks.at[graph->program->blocks.count - 1].keeps_size,
+                         cases[i].overlays);
+        assert_false(at(graph, "z")->written);
+    }
+}
+
+static void data_that_a_shorter_origin_uses_stays_in_place(void **state)
+{
+    const Graph *graph = analyse(
+        state, ".gpu | .org $F03000 | " THREE_LONGS
+               " | .long | v: | dc.l 0 | .org $F03000 | movei #v,r1 | jump (r9) | load (r1),r2");
+    assert_int_equal(at(graph, "v")->pin, PIN_ALWAYS);
+    assert_int_equal(at(graph, "code")->held, HELD_NONE);
+}
+
+static void an_operand_that_measures_an_origin_from_outside_fixes_its_size(void **state)
+{
+    static const char *const users[] = {"movei #b-a,r1",           "moveq #size/4,r1",
+                                        "movei #$F03800+(b-a),r1", "movei #(c-b)+(b-a),r1",
+                                        "movei #c-b,r1",           "dc.l b-a"};
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        const Graph *graph = analyse(
+            state, arena_printf(*state,
+                                ".68000 | a: | .gpu | .org $F03400 | not r1 | not r2 | .68000 | b: "
+                                "| dc.l 0 | c: | size equ b-a | .gpu | .org $F03000 | %s",
+                                users[i]));
+        assert_int_equal(graph->program->blocks.at[0].keeps_size, i < 4);
+        assert_false(graph->program->blocks.at[1].keeps_size);
+    }
+}
+
+static void a_label_plus_a_constant_may_name_room_beyond_its_origin(void **state)
+{
+    const Program *program =
+        analyse(state, ".gpu | .org $F03000 | movei #e+48,r1 | movei #e,r2 | e:")->program;
+    assert_int_equal(program->ram_addresses.count, 2);
+    VEC_EACH(const RamAddress, named, program->ram_addresses)
+        assert_int_equal(named->from_label, named->address == 0xF0300C);
+}
+
+static void the_68000_may_enable_a_handler_that_never_returns(void **state)
+{
+    for (int enables = 0; enables <= 0x20; enables += 0x20) {
+        const Graph *graph = analyse(
+            state,
+            arena_printf(
+                *state,
+                ".68000 | move.l #%d,$F02100 | .gpu | .org $F03010 | x: | store r11,(r10) | END",
+                enables));
+        assert_int_equal(at(graph, "x")->handler, enables != 0);
+    }
+}
+
+static void a_handler_may_hand_the_registers_to_an_entry(void **state)
+{
+    static const char *const ends[] = {"movei #report-2,r28 | store r28,(r31)", "STOP", "nop"};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const Graph *graph = analyse(
+            state,
+            arena_printf(*state,
+                         ".gpu | .org $F03010 | %s | load (r31),r28 | addq #2,r28 | jump (r28) | "
+                         "addqt #4,r31 | "
+                         "main:: | movei #$F02100,r1 | movei #$20,r2 | store r2,(r1) | nop | nop | "
+                         "x: | jr x | addq #1,r7 | report:: | store r6,(r7) | jr x | nop",
+                         ends[i]));
+        assert_int_equal(at(graph, "x")->shared >> 6 & 1, i < 2);
+    }
 }
 
 static void a_number_may_name_code_that_is_not_placed(void **state)
@@ -426,7 +511,14 @@ int main(void)
         ARENA_TEST(a_68000_pointer_that_moves_may_patch_all_that_it_passes),
         ARENA_TEST(an_upload_patches_nothing),
         ARENA_TEST(an_origin_inside_another_overwrites_it),
+        ARENA_TEST(an_origin_may_overwrite_the_start_of_a_longer_one),
+        ARENA_TEST(data_that_a_shorter_origin_uses_stays_in_place),
+        ARENA_TEST(an_operand_that_measures_an_origin_from_outside_fixes_its_size),
+        ARENA_TEST(a_label_plus_a_constant_may_name_room_beyond_its_origin),
+        ARENA_TEST(the_68000_may_enable_a_handler_that_never_returns),
+        ARENA_TEST(a_handler_may_hand_the_registers_to_an_entry),
         ARENA_TEST(a_number_may_name_code_that_is_not_placed),
+
         ARENA_TEST(an_offset_that_is_worked_out_at_run_time_may_patch),
         ARENA_TEST(a_patched_nop_may_become_a_jr),
         ARENA_TEST(an_enable_bit_without_a_handler_shares_all_of_bank_0),

@@ -153,9 +153,8 @@ static void check_growth(const Layout *layout, uint32_t index)
 static void check_size(const Layout *layout, uint32_t index)
 {
     const Block *block = layout->block, *now = layout->new_block;
-    if (now->size != block->size && block->is_enclosed)
-        check_refuse(layout->proof, block->end,
-                     "an overlay no longer fits its place in other code");
+    if (now->size != block->size && block->keeps_size)
+        check_refuse(layout->proof, block->end, "other code relies on the size of this origin");
     if (now->size > block->size)
         check_growth(layout, index);
     if (now->size < block->size && !layout->proof->options->prefer_size)

@@ -1,5 +1,7 @@
 /* Follows pointers into control space and into the blocks, through memory and from one entry to
  * another. It has no regard for the order of execution, as in Andersen's analysis. */
+#include <string.h>
+
 #include "base/bytes.h"
 #include "check/contract/contract.h"
 
@@ -148,19 +150,35 @@ static void find_address_cell(Survey *survey, const Ref *ref)
                             bounds_point_to(&survey->proof->space, pointee)});
 }
 
-/* The 68000 may hand over a control register's address. */
-static void find_host_cell(Survey *survey, const HostInsn *insn)
+static void add_host_cell(Survey *survey, uint32_t value, const HostOperand *place)
 {
-    const HostOperand *value = &insn->operands[0], *place = &insn->operands[1];
     for (Chip chip = 0; chip < CHIP_COUNT; chip++) {
-        if (value->mode != EA_IMMEDIATE || !value->known || place->mode <= EA_AN ||
-            !chip_is_control(chip, value->value))
+        if (!chip_is_control(chip, value))
             continue;
         Bounds where = place->mode == EA_LONG && place->known ? bounds_constant(chip, place->value)
                                                               : bounds_unknown;
         if (where.regions != REGION_ANY || !bounds_is_exact(&where))
             add_cell(survey, (Cell){check_extent(survey->proof, &where, LONG_BYTES), chip,
-                                    bounds_constant(chip, value->value).control, NULL});
+                                    bounds_constant(chip, value).control, NULL});
+    }
+}
+
+/* The 68000 may hand over a control register's address. Its registers are followed in source order.
+ */
+static void find_host_cells(Survey *survey, const Program *program)
+{
+    uint32_t registers[EA_AN + 1][8] = {{0}};
+    VEC_EACH(HostInsn, insn, program->host) {
+        const HostOperand *source = &insn->operands[0], *place = &insn->operands[1];
+        bool is_constant = source->mode == EA_IMMEDIATE ||
+                           (source->mode == EA_LONG && strcmp(insn->mnemonic, "lea") == 0);
+        uint32_t value = source->mode <= EA_AN          ? registers[source->mode][source->reg]
+                         : is_constant && source->known ? source->value
+                                                        : 0;
+        if (place->mode <= EA_AN)
+            registers[place->mode][place->reg] = value;
+        else if (place->mode != EA_PREDEC || place->reg != 7 || is_constant)
+            add_host_cell(survey, value, place);
     }
 }
 
@@ -176,8 +194,9 @@ void check_find_cells(Survey *survey)
         if (ref->use == USE_DATA && ref->user != NO_INDEX && ref->addend == (int16_t)ref->addend &&
             (ref->shape == SHAPE_ADDRESS || ref->shape == SHAPE_NUMBER))
             find_address_cell(survey, ref);
-    VEC_EACH(HostInsn, insn, program->host)
-        find_host_cell(survey, insn);
+    find_host_cells(survey, program);
+    VEC_EACH(uint32_t, address, program->outer_controls)
+        add_host_cell(survey, *address, &(HostOperand){.mode = EA_INDIRECT});
 }
 
 static bool is_jumped_through(const Survey *survey, const Pointee *pointee)

@@ -75,6 +75,13 @@ static void end_patch(Proof *proof, Run *run)
         havoc(proof, run, slot, cause);
 }
 
+/* In a handler's own bank, its scratch registers carry signals or are used under a lock. */
+static RegSet channels_of(const Facts *facts, const Executed *step)
+{
+    bool sure = step->banks != (BANK_0 | BANK_1);
+    return check_in_banks(step->banks, facts->channels | (sure ? facts->scratch : 0));
+}
+
 /* Each read of a register that a handler writes may find another value. Start-up code keeps its
  * constants, though, until it has enabled an interrupt. Returns the watched ones it uses. */
 static RegSet share(Proof *proof, Run *run, Executed *step)
@@ -84,8 +91,8 @@ static RegSet share(Proof *proof, Run *run, Executed *step)
         return 0;
     RegSet reads = risc_reads(step->insn), writes = risc_writes(step->insn);
     RegSet changing = check_in_banks(step->banks, facts->handler_writes);
-    RegSet channels = check_in_banks(step->banks, facts->channels);
-    RegSet watched = check_in_banks(step->banks, facts->watched);
+    RegSet channels = channels_of(facts, step);
+    RegSet watched = check_in_banks(step->banks, facts->watched) | channels;
     step->armed = !facts->enables || check_peek(proof, run->slots[SLOT_ARMED])->high;
     step->shared = (reads | writes) & (changing | watched);
     for (RegSet left = reads & changing; left; left &= left - 1) {
@@ -122,8 +129,7 @@ static uint32_t begin(Proof *proof, Run *run, uint32_t item, RiscInsn insn, bool
         return NO_INDEX;
     Event *event = check_add_event(proof, run, EVENT_SHARED);
     event->touched = watched;
-    event->loose = !frozen && !(watched & check_in_banks(step->banks,
-                                                         proof->facts[proof->space.chip].channels));
+    event->loose = !frozen && !(watched & channels_of(&proof->facts[proof->space.chip], step));
     return watched & risc_writes(insn) ? run->events.count - 1 : NO_INDEX;
 }
 
