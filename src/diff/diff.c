@@ -207,7 +207,7 @@ Diff *diff_optimized(Arena *arena, const Program *source, const Optimized *optim
 {
     const Program *planned = optimized->plan ? optimized->program : source;
     const Cycles *before = cycles_of_program(arena, source, bus);
-    const Cycles *after = planned == source ? before : cycles_of_program(arena, planned, bus);
+    const Cycles *after = cycles_of_optimized(arena, planned, before);
     Diff *diff = diff_open(arena, (const Cycles *[]){before, after},
                            (const Plan *[]){NULL, optimized->plan});
     diff->optimized = optimized;

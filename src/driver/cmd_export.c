@@ -21,8 +21,9 @@ int command_emit_source(Driver *driver)
 int command_graph(Driver *driver)
 {
     const char *label = *driver->options.graph ? driver->options.graph : NULL;
+    const Cycles *source = cycles_of_program(driver->arena, driver->source->program, driver->bus);
     const Cycles *cycles =
-        cycles_of_program(driver->arena, driver_result(driver)->program, driver->bus);
+        cycles_of_optimized(driver->arena, driver_result(driver)->program, source);
     if (dot_print(driver->arena, driver->out, cycles, driver_spelled(driver), label))
         return STATUS_OK;
     return driver_usage_error(driver, "--graph: no GPU or DSP code has the label '%s'", label);

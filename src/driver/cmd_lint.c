@@ -17,17 +17,13 @@ int command_explain(Driver *driver)
     return STATUS_OK;
 }
 
-static void compare_with_optimizer(Driver *driver, LintReport *report)
+static void compare_with_optimizer(Driver *driver, LintReport *report, const Cycles *source)
 {
-    const Program *other =
-        driver->opt.level ? driver->source->program : driver_optimized(driver)->program;
-    const Cycles *cycles = other == report->cycles->program
-                               ? report->cycles
-                               : cycles_of_program(driver->arena, other, driver->bus);
     if (driver->opt.level)
-        report->original = cycles;
+        report->original = source;
     else
-        report->optimized = cycles;
+        report->optimized =
+            cycles_of_optimized(driver->arena, driver_optimized(driver)->program, source);
 }
 
 typedef struct Retry {
@@ -51,9 +47,10 @@ static const Cycles *optimize_under(void *context, Promises promises)
     VEC_EACH(const char *, promise, promises)
         VEC_PUSH(other.arena, options.assumptions, *promise);
     other.source = assemble(other.arena, &options, other.files, &silent);
-    return other.source->failed
-               ? NULL
-               : cycles_of_program(other.arena, driver_optimized(&other)->program, other.bus);
+    if (other.source->failed)
+        return NULL;
+    return cycles_of_optimized(other.arena, driver_optimized(&other)->program,
+                               cycles_of_program(other.arena, other.source->program, other.bus));
 }
 
 static Findings collect_findings(const Driver *driver, const LintReport *report)
@@ -99,13 +96,14 @@ static void print_text(Driver *driver, const LintReport *report)
 int command_lint(Driver *driver)
 {
     const Options *options = &driver->options;
+    const Cycles *source = cycles_of_program(driver->arena, driver->source->program, driver->bus);
     LintReport report = {
         .arena = driver->arena,
-        .cycles = cycles_of_program(driver->arena, driver_result(driver)->program, driver->bus),
+        .cycles = cycles_of_optimized(driver->arena, driver_result(driver)->program, source),
         .profile = driver->profile,
         .show_unconfirmed = options->all_hazards};
     if (!options->no_opt_estimate && options->lint != PART_HAZARDS)
-        compare_with_optimizer(driver, &report);
+        compare_with_optimizer(driver, &report, source);
     report.findings = collect_findings(driver, &report);
     report_find_hotspots(&report);
     check_allowed_ids(driver);

@@ -76,16 +76,13 @@ static void note_moves(Driver *driver, const Optimized *optimized)
     }
 }
 
-static CycleTotals totals_of(const Driver *driver, const Program *program)
-{
-    const Graph *graph = recover_graph_after_reset(driver->arena, program);
-    return cycles_of(driver->arena, graph, driver->bus)->totals;
-}
-
 static void print_summary(Driver *driver, const Optimized *optimized)
 {
     const Program *source = driver->source->program;
-    CycleTotals before = totals_of(driver, source), after = totals_of(driver, optimized->program);
+    const Cycles *cycles =
+        cycles_of(driver->arena, recover_graph_after_reset(driver->arena, source), driver->bus);
+    CycleTotals before = cycles->totals,
+                after = cycles_of_optimized(driver->arena, optimized->program, cycles)->totals;
     uint32_t held = 0;
     VEC_EACH(const Hold, hold, optimized->holds)
         for (uint32_t item = hold->item; item < hold->end; item++)

@@ -283,3 +283,13 @@ const Cycles *cycles_of_program(Arena *arena, const Program *program, Bus bus)
 {
     return cycles_of(arena, recover_graph(arena, program, NULL), bus);
 }
+
+const Cycles *cycles_of_optimized(Arena *arena, const Program *program, const Cycles *source)
+{
+    if (program == source->program)
+        return source;
+    Graph *graph = source->graph->after_reset ? recover_graph_after_reset(arena, program)
+                                              : recover_graph(arena, program, NULL);
+    recover_inherit_targets(graph, source->graph);
+    return cycles_of(arena, graph, source->bus);
+}

@@ -113,6 +113,8 @@ typedef struct Cycles {
 const Cycles *cycles_of(Arena *arena, const Graph *graph, Bus bus);
 /* The same, with the flow graph that the optimizer would start from. */
 const Cycles *cycles_of_program(Arena *arena, const Program *program, Bus bus);
+/* The same for what the optimizer has made of a source, which may be the source itself. */
+const Cycles *cycles_of_optimized(Arena *arena, const Program *program, const Cycles *source);
 
 /* The timing of an item in source order, or NULL if it is no instruction or is NO_INDEX. */
 static inline const TimedInsn *cycles_listed(const Cycles *cycles, uint32_t item)

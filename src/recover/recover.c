@@ -294,3 +294,24 @@ Graph *recover_graph_after_reset(Arena *arena, const Program *program)
 {
     return recover(arena, program, NULL, NULL, true);
 }
+
+void recover_inherit_targets(Graph *graph, const Graph *source)
+{
+    VEC_EACH(Word, word, graph->words) {
+        uint32_t origin = word->starts && risc_is_access(word->insn)
+                              ? graph->program->items.at[word->item].origin
+                              : NO_INDEX;
+        const Word *model =
+            origin == NO_INDEX ? NULL : graph_word(source, source->item_words[origin]);
+        if (model && model->runs && risc_is_access(model->insn) &&
+            (model->footprint.may_be_local != word->footprint.may_be_local ||
+             model->footprint.may_be_external != word->footprint.may_be_external)) {
+            const ValueSet *address = &model->footprint.address;
+            word->footprint.may_be_local = model->footprint.may_be_local;
+            word->footprint.may_be_external = model->footprint.may_be_external;
+            word->footprint.address.low = address->low;
+            word->footprint.address.high = address->high;
+        }
+    }
+    describe_blocks(graph);
+}

@@ -24,4 +24,8 @@ Graph *recover_graph_with_cautions(Arena *arena, const Program *program, const u
 /* The same for a report, which takes a program at the base of local RAM to start in bank 0. */
 Graph *recover_graph_after_reset(Arena *arena, const Program *program);
 
+/* Where the graph of a program that was assembled under a plan differs from that of its source
+ * about the memory that an access reaches, it takes the source's view. So both are timed alike. */
+void recover_inherit_targets(Graph *graph, const Graph *source);
+
 #endif
