@@ -30,7 +30,7 @@ static const Pass passes[] = {
     {"masks", 2, reshape_masks, true},
     {"simplify", 2, rewrite_simplify, true},
     {"guards", 2, reshape_guards, true},
-    
+
     {"memo", 1, rewrite_memo, false},
     {"versions", 3, reshape_versions, true},
     {"inline", 3, reshape_inline, true},

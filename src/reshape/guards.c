@@ -88,7 +88,8 @@ static TrialList find_trials(Editor *editor, bool with_readers)
 {
     TrialList trials = {0};
     VEC_EACH(const Region, region, editor->graph->regions) {
-        for (Row row = {region->head, 0}; row.first != region->tail; row.first = editor_block(editor, row.last)->next) {
+        for (Row row = {region->head, 0}; row.first != region->tail;
+             row.first = editor_block(editor, row.last)->next) {
             Trial trial;
             row.last = row.first;
             if (!is_guardable(editor, editor_block(editor, row.first)))

@@ -41,7 +41,8 @@ static bool make(Editor *editor, const Trial *trial, Window *window)
         uint32_t logged = editor->log.count;
         improve(editor, *window);
         EACH_IN_WINDOW(index, editor, *window)
-        if (editor->cost.overdraft) addresses_shorten(editor, index);
+        if (editor->cost.overdraft)
+            addresses_shorten(editor, index);
         editor->log.count = logged; /* it is all the trial's work */
     }
     editor->elastic = false;
