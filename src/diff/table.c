@@ -95,13 +95,15 @@ static unsigned print_code(Table *table, int side, uint32_t item, unsigned width
     bool instruction = table->diff->sides[side].items[item].kind == ITEM_INSN;
     size_t head = instruction ? strcspn(line->code, " \t") : strlen(line->code);
     const char *operands = line->code + head + strspn(line->code + head, " \t");
-    unsigned used = (unsigned)fprintf(table->text->out, instruction ? "  " : " ");
+    unsigned used = instruction ? 2 : 1;
+    fprintf(table->text->out, "%*s", (int)used, "");
     if (line->marks)
         text_begin_paint(table->text, side == BEFORE ? PAINT_DIM : PAINT_GOOD);
     used += print_piece(table, line->code, head, width - used);
     if (*operands && used + MNEMONIC_WIDTH < width) {
         int pad = head < MNEMONIC_WIDTH ? MNEMONIC_WIDTH - (int)head : 1;
-        used += (unsigned)fprintf(table->text->out, "%*s", pad, "");
+        fprintf(table->text->out, "%*s", pad, "");
+        used += (unsigned)pad;
         used += print_piece(table, operands, strlen(operands), width - used);
     }
     if (line->marks)

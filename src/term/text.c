@@ -66,7 +66,8 @@ void text_wrap(const Text *text, unsigned first, unsigned rest, const char *word
 
 void text_item(const Text *text, Paint paint, unsigned indent, const char *lead, const char *words)
 {
-    unsigned margin = (unsigned)fprintf(text->out, "%*s%s", (int)indent, "", lead);
+    unsigned margin = indent + (unsigned)strlen(lead);
+    fprintf(text->out, "%*s%s", (int)indent, "", lead);
     text_wrap_from(text, paint, margin, margin, words);
 }
 

@@ -7,6 +7,7 @@
 #include "support/identity.h"
 #include "support/random_program.h"
 #include "support/shuffle.h"
+#include "term/text.h"
 
 #define ORIGIN "\t.gpu\n\t.org\t$F03000\n"
 #define STOP "\tmovei\t#$F02114,r30\n\tmoveq\t#0,r29\n\tstore\tr29,(r30)\n\tnop\n\tnop\n"
@@ -392,6 +393,16 @@ static void graphviz_draws_the_graph(void **state)
     assert_contains(sandbox_read(sandbox, "a.svg", NULL), "&quot;&amp;\xC3\xA9\\\\&#39;,r1<");
 }
 
+static void a_stream_that_fails_does_not_upset_the_margins(void **state)
+{
+    sandbox_write(*state, "closed", "");
+    Text text = {fopen("closed", "r"), false, 80};
+    assert_non_null(text.out);
+    text_item(&text, PAINT_PLAIN, 2, "* ", "one note");
+    assert_true(ferror(text.out));
+    fclose(text.out);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -412,6 +423,7 @@ int main(void)
         SANDBOX_TEST(a_loop_is_not_slower_for_inlining_a_call),
         SANDBOX_TEST(a_loop_is_not_slower_for_unrolling_one_inside_it),
         SANDBOX_TEST(faults_are_reported),
+        SANDBOX_TEST(a_stream_that_fails_does_not_upset_the_margins),
         SANDBOX_TEST(the_graph_has_each_kind_of_edge),
         SANDBOX_TEST(a_label_picks_part_of_the_graph),
         SANDBOX_TEST(the_user_s_bytes_stay_text),

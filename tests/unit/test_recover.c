@@ -454,6 +454,20 @@ static void a_handler_may_hand_the_registers_to_an_entry(void **state)
     }
 }
 
+static void an_optimized_access_is_timed_on_the_memory_of_its_source(void **state)
+{
+    Trial trial = trial_run(*state, trial_text(*state, "x: | load (r1),r2 | not r2 | not r3 | END"),
+                            trial_options(2));
+    Graph *source = recover_graph(*state, trial.source, NULL),
+          *graph = recover_graph(*state, trial.result.program, NULL);
+    source->words.at[at(source, "x") - source->words.at].footprint.may_be_local = false;
+    recover_inherit_targets(graph, source);
+    unsigned external = 0;
+    VEC_EACH(const Word, word, graph->words)
+        external += word->starts && word->insn.op == RISC_LOAD && !word->footprint.may_be_local;
+    assert_int_equal(external, 1);
+}
+
 static void a_number_may_name_code_that_is_not_placed(void **state)
 {
     const Graph *graph =
@@ -517,6 +531,7 @@ int main(void)
         ARENA_TEST(a_label_plus_a_constant_may_name_room_beyond_its_origin),
         ARENA_TEST(the_68000_may_enable_a_handler_that_never_returns),
         ARENA_TEST(a_handler_may_hand_the_registers_to_an_entry),
+        ARENA_TEST(an_optimized_access_is_timed_on_the_memory_of_its_source),
         ARENA_TEST(a_number_may_name_code_that_is_not_placed),
 
         ARENA_TEST(an_offset_that_is_worked_out_at_run_time_may_patch),
