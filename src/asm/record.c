@@ -287,6 +287,7 @@ void record_finish(Assembler *as, Assembly *assembly)
     MOVE_TO(as->lasting, program->blocks);
     MOVE_TO(as->lasting, program->refs);
     MOVE_TO(as->lasting, program->ram_addresses);
+    MOVE_TO(as->lasting, program->outer_controls);
     MOVE_TO(as->lasting, program->hints);
     MOVE_TO(as->lasting, program->host);
     MOVE_TO(as->lasting, recorder->statements);
