@@ -72,13 +72,13 @@ typedef struct Control {
 typedef struct CurrentLine {
     uint32_t number; /* of its statement, among all that have been read */
     const Directive *directive;
-    uint32_t resume; /* the first token of the statement after a true .iif, or 0 */
-    bool guarded;    /* the statement follows a true .iif */
-    bool faulty;     /* its syntax error has been reported */
-    bool frozen;     /* marked to stay as written, itself or through the calls that led to it */
-    bool hinted_off; /* between the hints off and on */
-    RiscForm form;   /* of a kept RISC instruction */
-    Stmt *kept;      /* or NULL */
+    uint32_t resume;     /* the first token of the statement after a true .iif, or 0 */
+    bool guarded;        /* the statement follows a true .iif */
+    bool faulty;         /* its syntax error has been reported */
+    bool frozen;         /* marked to stay as written, itself or through the calls that led to it */
+    uint64_t hinted_off; /* bit n: an off at that depth of macros and includes awaits its on */
+    RiscForm form;       /* of a kept RISC instruction */
+    Stmt *kept;          /* or NULL */
     Operand absent;
 } CurrentLine;
 

@@ -15,6 +15,7 @@ typedef struct HintText {
     Assembler *as;
     const char *at, *end;
     uint32_t column; /* of its first word */
+    bool other_bank; /* it has named a register of that */
 } HintText;
 
 static void skip_spaces(HintText *cursor)
@@ -67,6 +68,11 @@ static bool take_register(HintText *cursor, unsigned *number)
     unsigned reserved = word.name->keyword.risc_register;
     *number =
         reserved ? reserved - 1 : (unsigned)cursor->as->dialect->find_register(cursor->as, &word);
+    const Symbol *symbol = reserved ? NULL : symbols_find(cursor->as, word.name);
+    const RegisterName *named = symbol && symbols_find_register(cursor->as, word.name) >= 0
+                                    ? record_find_register_name(cursor->as, symbol)
+                                    : NULL;
+    cursor->other_bank |= named && named->reg >= REGISTER_D0;
     return *number < REGISTER_D0;
 }
 
@@ -192,6 +198,9 @@ static bool read_hint(HintText *cursor, Hint hint, const Name *word)
                               "the hint '%s' cannot cover the whole assembly",
                               kinds[hint.kind].word);
     bool sound = (!kinds[hint.kind].take || kinds[hint.kind].take(cursor, &hint)) && at_end(cursor);
+    if (sound && cursor->other_bank && hint.kind == HINT_SCRATCH)
+        return report_warning(as, column, "bad-hint",
+                              "the hint 'scratch' takes registers of the bank in use");
     /* Whatever follows `off` or `interrupts`, the safe reading is to obey it. */
     if ((sound && hint.kind != HINT_ALLOW) || hint.kind == HINT_OFF || hint.kind == HINT_INTERRUPTS)
         add_hint(as, hint, column);
@@ -206,7 +215,8 @@ static void read_comment(HintText *cursor, bool *on)
     const Name *word;
     Hint hint = take_kind(cursor, &word);
     bool sound = read_hint(cursor, hint, word);
-    cursor->as->line.hinted_off |= hint.kind == HINT_OFF;
+    uint32_t depth = cursor->as->reader.depth;
+    cursor->as->line.hinted_off |= (uint64_t)(hint.kind == HINT_OFF) << (depth < 63 ? depth : 63);
     if (hint.kind == HINT_OFF || (hint.kind == HINT_ON && sound))
         *on = hint.kind == HINT_ON;
 }
@@ -214,7 +224,7 @@ static void read_comment(HintText *cursor, bool *on)
 void hints_assume(Assembler *as, bool after_sources)
 {
     VEC_EACH(const char *, text, as->options->assumptions) {
-        HintText cursor = {as, *text, *text + strlen(*text), 1};
+        HintText cursor = {as, *text, *text + strlen(*text), .column = 1};
         const Name *word;
         Hint hint = take_kind(&cursor, &word);
         hint.whole_file = true;
@@ -244,7 +254,7 @@ bool hints_read(Assembler *as, const Line *line, uint32_t offset)
         return false;
     for (;; at++) {
         const char *semicolon = memchr(at, ';', (size_t)(end - at));
-        HintText cursor = {as, at, semicolon ? semicolon : end, 0};
+        HintText cursor = {as, at, semicolon ? semicolon : end, .column = 0};
         if (take_prefix(&cursor)) {
             skip_spaces(&cursor);
             cursor.column = (uint32_t)(cursor.at - line->text) + 1;
@@ -253,6 +263,37 @@ bool hints_read(Assembler *as, const Line *line, uint32_t offset)
         if (!(at = semicolon))
             return on;
     }
+}
+
+void hints_turn_on(Assembler *as)
+{
+    uint64_t deepest = as->line.hinted_off;
+    while (deepest & (deepest - 1))
+        deepest &= deepest - 1;
+    as->line.hinted_off &= ~deepest;
+}
+
+void hints_withdraw(Assembler *as, uint32_t first)
+{
+    Program *program = &as->recorder->program;
+    uint32_t kept = first;
+    for (uint32_t i = first; i < program->hints.count; i++)
+        if (!program->hints.at[i].registers && program->hints.at[i].kind != HINT_TARGETS)
+            program->hints.at[kept++] = program->hints.at[i];
+    program->hints.count = kept;
+}
+
+bool hints_follow_dead_code(Assembler *as, const Line *line, uint32_t offset)
+{
+    HintText cursor = {as, line->text + offset, line->text + line->length, .column = 0};
+    while (take_character(&cursor, ';') || take_character(&cursor, '*'))
+        continue;
+    const Name *word = take_word(&cursor, " \t:;");
+    if (take_character(&cursor, ':') && !text_equal_folded(word->text, "jagas")) {
+        take_character(&cursor, ':');
+        word = take_word(&cursor, " \t;");
+    }
+    return word->keyword.risc;
 }
 
 void hints_attach(Assembler *as)

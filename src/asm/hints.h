@@ -18,4 +18,12 @@ void hints_assume(Assembler *as, bool after_sources);
 /* Once the program is complete: finds the labels of `targets`, and applies what covers blocks. */
 void hints_finish(Assembler *as);
 
+/* Ends the innermost off. */
+void hints_turn_on(Assembler *as);
+
+/* Whether the comment at `offset` starts with a RISC instruction. */
+bool hints_follow_dead_code(Assembler *as, const Line *line, uint32_t offset);
+/* Drops the promises among the recorded hints from `first` on, which have no instruction yet. */
+void hints_withdraw(Assembler *as, uint32_t first);
+
 #endif

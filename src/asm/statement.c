@@ -180,6 +180,14 @@ static void check_local_ram(Assembler *as)
     as->layout.ram_end = 0;
 }
 
+/* Whether a line holds an instruction that is not assembled, or turns to such lines. */
+static bool is_dead_code(Assembler *as, uint32_t comment)
+{
+    if (as->scanner.tokens.count == 1)
+        return hints_follow_dead_code(as, &reader_top(&as->reader)->line, comment);
+    return as->control.skipping || (as->line.directive->run == control_iif && !as->line.guarded);
+}
+
 static void run_line(Assembler *as)
 {
     const Frame *frame = reader_top(&as->reader);
@@ -189,6 +197,7 @@ static void run_line(Assembler *as)
     scan(as, line, UINT32_MAX);
     as->line.frozen = frame->frozen;
     uint32_t comment = as->scanner.tokens.at[as->scanner.tokens.count - 1].start;
+    uint32_t hints = as->recorder ? as->recorder->program.hints.count : 0;
     bool turns_on = comment < line->length && hints_read(as, line, comment);
     if (frame->bad_escape) {
         control_report_escape(as);
@@ -209,7 +218,10 @@ static void run_line(Assembler *as)
             as->reports.allowed = NULL;
     }
     if (turns_on)
-        as->line.hinted_off = false;
+        hints_turn_on(as);
+    if (as->recorder && as->recorder->program.hints.count > hints &&
+        as->recorder->first_loose_hint <= hints && is_dead_code(as, comment))
+        hints_withdraw(as, hints);
 }
 
 static void skip_line(Assembler *as)

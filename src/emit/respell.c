@@ -18,6 +18,8 @@ typedef struct Move {
     uint32_t from, to; /* positions */
 } Move;
 
+enum { FIRST_INVENTED_NUMBER = 9000 }; /* above those that people give to labels */
+
 static uint32_t scope_at(const Draft *draft, uint32_t position)
 {
     return draft->transcript->lines.at[(position + 1) / 2].stmt->scope;
@@ -25,7 +27,8 @@ static uint32_t scope_at(const Draft *draft, uint32_t position)
 
 static bool is_local(const Draft *draft, const char *name)
 {
-    return *name == *draft->planned->style->local_prefix;
+    const Style *style = draft->planned->style;
+    return style->numbers_locals ? *name >= '0' && *name <= '9' : *name == *style->local_prefix;
 }
 
 const char *draft_invent(Draft *draft, const char *prefix)
@@ -52,8 +55,13 @@ static const char *name_address(Draft *draft, uint32_t index, uint32_t user)
         return piece->global ? piece->global
                              : (piece->global = equate(draft, index, draft->planned->style->here));
     draft_reveal(draft, piece->position / 2);
-    return piece->local ? piece->local
-                        : (piece->local = draft_invent(draft, draft->planned->style->local_prefix));
+    const Style *style = draft->planned->style;
+    if (!piece->local)
+        piece->local = style->numbers_locals
+                           ? arena_printf(draft->arena, "%u$",
+                                          (unsigned)(FIRST_INVENTED_NUMBER + ++draft->invented))
+                           : draft_invent(draft, style->local_prefix);
+    return piece->local;
 }
 
 /* Whether it has one of lyxass's private labels, which keep apart only while their macro is called.

@@ -310,6 +310,21 @@ static void put_guards(Writer *writer, uint32_t index)
     }
 }
 
+/* A promise about a register may be false of code that was renamed or copied into its reach. */
+static void put_warning(Writer *writer)
+{
+    const Draft *draft = writer->draft;
+    bool promised = false;
+    VEC_EACH(const Hint, hint, draft->transcript->program->hints)
+        promised |= hint->registers && hint->where.file;
+    if (!promised || !draft->plan || draft->include != NO_INDEX)
+        return;
+    put(writer,
+        slice_of(
+            "; jagas: file off ; its promises were made for the code before it was optimized"));
+    end_line(writer);
+}
+
 Bytes draft_write(Draft *draft)
 {
     uint32_t first = draft->first, end = draft->end;
@@ -319,6 +334,7 @@ Bytes draft_write(Draft *draft)
     writer.line_end = first < end ? own_line_end(&writer.lines[first]) : (Slice){0};
     if (!writer.line_end.length)
         writer.line_end = slice_of("\n");
+    put_warning(&writer);
     for (uint32_t index = first; index < end; index++) {
         const ScriptLine *line = &writer.lines[index];
         bool visible = draft_is_visible(draft, index);

@@ -109,6 +109,7 @@ typedef struct Style {
     const char *local_prefix; /* makes a label local; "" where none does */
     const char *here;         /* the current address, or NULL */
     unsigned index_scale;     /* (r14+n) is written as so many times the number of longs */
+    bool numbers_locals;      /* a local label is a number and a `$` */
     bool pads_slot_movei;     /* a movei after a jump gets a nop before it */
     bool has_assert;
 } Style;

@@ -52,9 +52,19 @@ static void record_block(Graph *graph, uint32_t index)
     }
 }
 
+static bool follows_stop(const Graph *graph, uint32_t word)
+{
+    uint32_t first = graph->regions.at[graph_word(graph, word)->region].first;
+    while (word > first && word_is_nop(graph_word(graph, word - 1)))
+        word--;
+    return word > first && graph_word(graph, word - 1)->stops;
+}
+
 static bool is_fallen_into(const Graph *graph, uint32_t word)
 {
     const BasicBlock *block = graph_block(graph, graph_word(graph, word)->block);
+    if (!word_is_nop(graph_word(graph, word)) && follows_stop(graph, word))
+        return false;
     if (block->label != word)
         return graph_word(graph, word)->runs;
     VEC_EACH(const uint32_t, from, block->in)
@@ -98,7 +108,26 @@ static void find_routines(Graph *graph)
             graph_word(graph, word)->routine = i;
 }
 
-static void apply_promise(Word *word, const Hint *hint)
+/* The registers that some words compare with a sentinel such as null. */
+static uint32_t find_tested(const Graph *graph, uint32_t first, uint32_t end)
+{
+    uint32_t tested = 0;
+    for (const Word *word = graph_word(graph, first); word < graph_word(graph, end); word++) {
+        RiscInsn insn = word->insn;
+        const ValueSet *other = word->runs ? graph_value(graph, word->s) : NULL;
+        if (!other)
+            continue;
+        bool with_itself = (insn.op == RISC_OR || insn.op == RISC_AND) && insn.src == insn.dst &&
+                           word[1].starts && risc_is_jump(word[1].insn) &&
+                           word[1].insn.dst != CONDITION_ALWAYS;
+        if (insn.op == RISC_CMPQ || with_itself ||
+            (insn.op == RISC_CMP && valueset_is_exact(other) && !other->low))
+            tested |= 1U << insn.dst;
+    }
+    return tested;
+}
+
+static void apply_promise(Word *word, const Hint *hint, uint32_t tested)
 {
     Footprint *footprint = &word->footprint;
     bool through = risc_is_access(word->insn) && hint->registers >> risc_base(word->insn) & 1 &&
@@ -110,24 +139,30 @@ static void apply_promise(Word *word, const Hint *hint)
     } else if (through && hint->kind == HINT_PRIVATE) {
         footprint->is_private = true;
     } else if (through && (hint->kind == HINT_LOCAL || hint->kind == HINT_EXTERNAL)) {
-        footprint->plain = true;
+        /* On a path that skips the access, a tested pointer may lead anywhere. */
+        footprint->plain |= !(tested >> risc_base(word->insn) & 1);
         footprint->controls = 0;
         footprint->may_be_local = hint->kind == HINT_LOCAL;
         footprint->may_be_external = hint->kind == HINT_EXTERNAL;
     }
 }
 
-static void apply_promises(Graph *graph)
+static void apply_promises(Arena *arena, Graph *graph)
 {
+    uint32_t *tested = ARENA_NEW(arena, uint32_t, graph->routines.count);
+    for (uint32_t i = 0; graph->program->hints.count && i < graph->routines.count; i++)
+        tested[i] = find_tested(graph, graph->routines.at[i].first, graph->routines.at[i].end);
     VEC_EACH(const Hint, hint, graph->program->hints) {
         uint32_t first = hint->item == NO_INDEX ? 0 : graph->item_words[hint->item];
         uint32_t routine = hint->item == NO_INDEX ? NO_INDEX : graph_word(graph, first)->routine;
         uint32_t end = hint->whole_file      ? graph->words.count
                        : routine == NO_INDEX ? 0
                                              : graph->routines.at[routine].end;
-        for (uint32_t word = first; hint->registers && word < end; word++)
-            if (graph_word(graph, word)->runs)
-                apply_promise(graph_word(graph, word), hint);
+        for (uint32_t index = first; hint->registers && index < end; index++) {
+            Word *word = graph_word(graph, index);
+            if (word->runs)
+                apply_promise(word, hint, word->routine == NO_INDEX ? 0 : tested[word->routine]);
+        }
     }
 }
 
@@ -161,7 +196,7 @@ void facts_record(Recovery *recovery)
         record_block(graph, index);
     cautions_apply(recovery);
     find_routines(graph);
-    apply_promises(graph);
+    apply_promises(recovery->arena, graph);
     VEC_EACH(Word, word, graph->words)
         if (word->runs && risc_info(word->insn)->unit == UNIT_LOAD)
             word->footprint.flag |= may_be_flag(graph, word);

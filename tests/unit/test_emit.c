@@ -156,9 +156,12 @@ static void hints_stay_or_follow_as_they_mean(void **state)
                                     "\tdiv\tr3,r4\t; jagas: allow div-div\n");
     plan_move(test.arena, &test.plan, 0, 3);
     plan_insert(test.arena, &test.plan, 1, test.plan.steps.at[3]);
-    assert_emits(&test, ORIGIN "\t; jagas: local r1\n\tnot\tr1\n"
-                               "\tdiv\tr3,r4\t; jagas: allow div-div\n\tnot\tr2\n\tneg\tr0\n"
-                               "\tdiv\tr3,r4\t; jagas: allow div-div\n");
+    assert_emits(
+        &test,
+        "; jagas: file off ; its promises were made for the code before it was optimized\n" ORIGIN
+        "\t; jagas: local r1\n\tnot\tr1\n"
+        "\tdiv\tr3,r4\t; jagas: allow div-div\n\tnot\tr2\n\tneg\tr0\n"
+        "\tdiv\tr3,r4\t; jagas: allow div-div\n");
 }
 
 static void line_ends_are_the_source_s(void **state)
@@ -330,6 +333,10 @@ static void gasm_source_stays_gasm(void **state)
                                   "\torg\t$F03000\nx\tregequ\tr7\nN\tequ\t8\n\tmovei\t#N*8,x\n"
                                   "top:\n" CHAINS "\tsubq\t#1,x\n\tjr\tne,top\n\tnop\n" LEAVE);
     assert_contains(text, "\tadd\tr4,r5\n\tadd\tr2,r3\n");
+    text = round_trip(*state, "--dialect=gasm -mtom -fr", "--opt=3",
+                      "\torg\t$F03000\n\tmovei\t#1,r22\n3$:\tjr\tcs,4$\n\tnop\n\tstore\tr3,(r14)"
+                      "\n\tjr\t3$\n\tnop\n4$:\tstore\tr18,(r19)\n");
+    assert_contains(text, "9001$");
 }
 
 static void the_command_keeps_its_inputs(void **state)

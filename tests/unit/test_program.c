@@ -271,6 +271,40 @@ static void test_hints(void **state)
     assert_true(hints[5].kind == HINT_INTERRUPTS && hints[5].item == NO_INDEX);
 }
 
+static void test_a_promise_goes_with_its_instruction(void **state)
+{
+    const Program *program =
+        test_program(arena_of(state), GPU ";\tload (r1),r2 ; jagas: local r1\n"
+                                          ";x: load (r2),r2 ; jagas: local r2\n"
+                                          ".iif 0, nop ; jagas: local r3\n"
+                                          ".if 1\n.else ; jagas: local r4\n.endif\n"
+                                          ";; jagas: local r5\n"
+                                          "; a remark ; jagas: local r6\n"
+                                          ".iif 1, nop ; jagas: local r7\n");
+    uint32_t promised = 0;
+    VEC_EACH(const Hint, hint, program->hints)
+        promised |= hint->registers;
+    assert_int_equal(promised, 0xE0);
+}
+
+static void test_a_macro_s_on_ends_only_its_own_off(void **state)
+{
+    const Program *program =
+        test_program(arena_of(state), GPU ".macro m\n; jagas: off\nnop\n; jagas: on\n.endm\n"
+                                          "; jagas: off\nm\nnop\n; jagas: off\n; jagas: on\nnop\n");
+    assert_true(program->items.at[0].frozen && program->items.at[1].frozen);
+    assert_false(program->items.at[2].frozen);
+}
+
+static void test_scratch_takes_no_register_of_the_other_bank(void **state)
+{
+    Sandbox *sandbox = *state;
+    sandbox_write(sandbox, "a.s",
+                  "\tgpu\n\trun $f03000\ntmp.a\treg 5\n; jagas: scratch tmp.a\n\tnop\n");
+    assert_int_equal(sandbox_run(sandbox, "--dialect=lyxass --opt -o a.o a.s"), 0);
+    assert_contains(sandbox->err, "of the bank in use");
+}
+
 static void test_promises(void **state)
 {
     Arena *arena = arena_of(state);
@@ -495,6 +529,9 @@ int main(void)
         SANDBOX_TEST(test_stored_bytes_of_an_overlay),
         SANDBOX_TEST(test_users),
         SANDBOX_TEST(test_hints),
+        SANDBOX_TEST(test_a_promise_goes_with_its_instruction),
+        SANDBOX_TEST(test_a_macro_s_on_ends_only_its_own_off),
+        SANDBOX_TEST(test_scratch_takes_no_register_of_the_other_bank),
         SANDBOX_TEST(test_promises),
         SANDBOX_TEST(test_addresses_in_local_ram),
         SANDBOX_TEST(test_host_instructions),

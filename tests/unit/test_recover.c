@@ -468,6 +468,33 @@ static void an_optimized_access_is_timed_on_the_memory_of_its_source(void **stat
     assert_int_equal(external, 1);
 }
 
+static void a_promise_ends_at_a_label_behind_a_stop(void **state)
+{
+    const Graph *graph = analyse(
+        state, "nop ; jagas: noalias r1,r2 | x: | load (r1),r3 | STOP | y: | load (r1),r3 | END");
+    assert_int_equal(at(graph, "x")->footprint.apart, 1 << 2);
+    assert_int_equal(at(graph, "y")->footprint.apart, 0);
+}
+
+static void a_pointer_that_is_tested_is_not_plain_by_a_hint(void **state)
+{
+    static const char *const tests[] = {"cmpq #0,r1", "or r1,r1", "moveq #0,r4 | cmp r4,r1",
+                                        "cmp r4,r1", "cmpq #0,r4"};
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        const Footprint *footprint =
+            &at(analyse(
+                    state,
+                    arena_printf(
+                        *state,
+                        "nop ; jagas: local r1 | %s | jr eq,y | nop | x: | load (r1),r2 | y: | END",
+                        tests[i])),
+                "x")
+                 ->footprint;
+        assert_int_equal(footprint->plain, i >= 3);
+        assert_false(footprint->may_be_external);
+    }
+}
+
 static void a_number_may_name_code_that_is_not_placed(void **state)
 {
     const Graph *graph =
@@ -532,6 +559,8 @@ int main(void)
         ARENA_TEST(the_68000_may_enable_a_handler_that_never_returns),
         ARENA_TEST(a_handler_may_hand_the_registers_to_an_entry),
         ARENA_TEST(an_optimized_access_is_timed_on_the_memory_of_its_source),
+        ARENA_TEST(a_promise_ends_at_a_label_behind_a_stop),
+        ARENA_TEST(a_pointer_that_is_tested_is_not_plain_by_a_hint),
         ARENA_TEST(a_number_may_name_code_that_is_not_placed),
 
         ARENA_TEST(an_offset_that_is_worked_out_at_run_time_may_patch),

@@ -223,7 +223,10 @@ static void parse(Assembler *as)
 /* It inserts no nops, as under -R1, for production silicon. */
 const Dialect dialect_gasm = {
     .name = "gasm",
-    .style = {.conditions = CONDITIONS_GASM, .local_prefix = "", .index_scale = 1},
+    .style = {.conditions = CONDITIONS_GASM,
+              .local_prefix = "",
+              .numbers_locals = true,
+              .index_scale = 1},
     .directives = directives,
     .directive_count = COUNT_OF(directives),
     .end_padding = 1,

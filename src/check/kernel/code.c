@@ -97,12 +97,36 @@ bool check_same_form(RiscInsn a, RiscInsn b)
     return a.op == b.op && a.dst == b.dst && (a.src == b.src || a.op == RISC_JR);
 }
 
+/* Whether only nops lie between an item and a store to the CTRL that a movei above has named. */
+static bool follows_stop(const Code *code, uint32_t index)
+{
+    enum { REACH = 256 };
+    uint32_t above = check_item_above(code, index), nops = 0;
+    for (; above != NO_INDEX && code->items[above].kind == ITEM_INSN &&
+           code->items[above].insn.op == RISC_NOP && nops < REACH;
+         nops++)
+        above = check_item_above(code, above);
+    if (!nops || above == NO_INDEX || code->items[above].kind != ITEM_INSN ||
+        code->items[above].insn.op != RISC_STORE)
+        return false;
+    RegSet base = (RegSet)1 << code->items[above].insn.src;
+    for (uint32_t n = 0; n < REACH && (above = check_item_above(code, above)) != NO_INDEX; n++) {
+        const Item *item = &code->items[above];
+        if (item->kind == ITEM_INSN && risc_writes(item->insn) & base)
+            return item->insn.op == RISC_MOVEI &&
+                   item->insn.immediate ==
+                       chip_maps[check_block_of(code, index)->chip].control + CONTROL_CTRL;
+    }
+    return false;
+}
+
 static bool starts_routine(const Code *code, uint32_t index)
 {
     const Item *item = &code->items[index];
     if (!check_is_named(code, index))
         return item->kind == ITEM_END;
-    return item->exported || (item->name[0] != '.' && !check_is_fallen_into(code, index));
+    return item->exported || (item->name[0] != '.' &&
+                              (!check_is_fallen_into(code, index) || follows_stop(code, index)));
 }
 
 static void add_promise(Arena *arena, Promises *promises, const Hint *hint)
