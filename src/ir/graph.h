@@ -103,14 +103,14 @@ enum { MOST_VECTORS = 6 };
 /* What the interrupt handlers of one processor do. Register sets have bank 0 first. */
 typedef struct Handlers {
     bool on;
-    bool unseen; /* handlers that the source does not show may run */
-    bool strays; /* a handler may go to any callable entry */
-    bool apart;  /* with interrupts on, the main code selects only bank 1 */
-    bool divides;
+    bool unseen;      /* handlers that the source does not show may run */
+    bool strays;      /* a handler may go to any callable entry */
+    bool apart;       /* with interrupts on, the main code selects only bank 1 */
+    bool divides;     /* and so overwrites REMAIN */
     uint32_t enables; /* the bits of FLAGS that the source certainly sets somewhere */
     RegSet reads;     /* before writing them */
     RegSet writes;
-    RegSet scratch;    /* those of them that one is seen to write */
+    RegSet clobbers;   /* those of them that one is seen to write */
     RegSet dispatches; /* those that one jumps through as it finds them */
     RegSet channels;   /* those through which a handler and the main code may signal */
 } Handlers;

@@ -66,10 +66,11 @@ static unsigned describe_sharing(const Graph *graph, const Word *word, Insn *ins
     RegSet touched = (insn->reads & regset_seen_from(handlers->writes, word->bank)) |
                      (insn->writes & word->shared);
     insn->traits |= touched ? INSN_SHARED : 0;
-    /* In a handler's own bank, its scratch registers carry signals or are used under a lock. */
+    /* In a handler's own bank, the registers that it writes carry signals or are used under a lock.
+     */
     BankInUse usual = word->bank == IN_EITHER_BANK && handlers->apart ? IN_BANK_1 : word->bank;
     RegSet ordered = regset_seen_from(handlers->channels, word->bank) |
-                     regset_seen_from(handlers->scratch, usual);
+                     regset_seen_from(handlers->clobbers, usual);
     bool leaves_remainder =
         insn->code.op == RISC_DIV && handlers->divides && processor->reads_remainder;
     insn->changes |= resource_if(touched & ordered || leaves_remainder, RESOURCE_CHANNEL);

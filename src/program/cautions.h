@@ -29,7 +29,7 @@ typedef struct Cautions {
     Caution *items;
     struct {
         bool on;
-        RegSet writes, scratch, watched, channels; /* bank 0 first */
+        RegSet writes, clobbers, watched, channels; /* bank 0 first */
     } handlers[CHIP_COUNT];
     uint32_t loading[CHIP_COUNT]; /* the registers of such loads */
 } Cautions;

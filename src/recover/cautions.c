@@ -28,7 +28,7 @@ void cautions_apply(Recovery *recovery)
         graph->processors[chip].loading = recovery->cautions->loading[chip];
         handlers->on |= recovery->cautions->handlers[chip].on;
         handlers->writes |= recovery->cautions->handlers[chip].writes;
-        handlers->scratch |= recovery->cautions->handlers[chip].scratch;
+        handlers->clobbers |= recovery->cautions->handlers[chip].clobbers;
         handlers->reads |= recovery->cautions->handlers[chip].watched & ~handlers->writes;
         handlers->channels |= recovery->cautions->handlers[chip].channels;
     }

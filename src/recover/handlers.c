@@ -338,7 +338,7 @@ static bool conclude(Recovery *recovery, Chip chip)
         found.reads |= survey->reads | handed | STACK_POINTER;
         found.writes |= survey->writes | ENTRY_REGISTERS |
                         (survey->leaves || found.unseen ? BANK_0_REGISTERS : 0);
-        found.scratch |= survey->writes;
+        found.clobbers |= survey->writes;
         found.channels |= found.reads | survey->outputs;
     }
     changed = found.on != known->on || found.strays != known->strays ||

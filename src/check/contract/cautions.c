@@ -47,7 +47,7 @@ Cautions check_sum_up(Arena *arena, const Survey *survey)
         cautions.loading[chip] = (uint32_t)survey->chips[chip].loading;
         cautions.handlers[chip].on = facts->interrupts;
         cautions.handlers[chip].writes = facts->handler_writes;
-        cautions.handlers[chip].scratch = facts->scratch;
+        cautions.handlers[chip].clobbers = facts->clobbers;
         cautions.handlers[chip].watched = facts->watched;
         cautions.handlers[chip].channels = facts->channels;
     }

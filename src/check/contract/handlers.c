@@ -232,7 +232,7 @@ void check_find_handlers(Survey *survey, const Slots *used)
         /* A handler that cannot be seen may use all of its bank. */
         RegSet unseen = gathered->unseen ? UINT32_MAX : 0;
         check_grow(survey, &facts->handler_writes, unseen | (RegSet)1 << VECTOR_REGISTER);
-        check_grow(survey, &facts->scratch, gathered->handler_writes);
+        check_grow(survey, &facts->clobbers, gathered->handler_writes);
         /* What a handler writes and never reads is meant for the main code. */
         RegSet outputs = gathered->handler_writes & ~gathered->handler_reads;
         check_grow(survey, &facts->channels, outputs | (RegSet)1 << STACK_REGISTER);

@@ -75,11 +75,11 @@ static void end_patch(Proof *proof, Run *run)
         havoc(proof, run, slot, cause);
 }
 
-/* In a handler's own bank, its scratch registers carry signals or are used under a lock. */
+/* In a handler's own bank, the registers that it writes carry signals or are used under a lock. */
 static RegSet channels_of(const Facts *facts, const Executed *step)
 {
     bool sure = step->banks != (BANK_0 | BANK_1);
-    return check_in_banks(step->banks, facts->channels | (sure ? facts->scratch : 0));
+    return check_in_banks(step->banks, facts->channels | (sure ? facts->clobbers : 0));
 }
 
 /* Each read of a register that a handler writes may find another value. Start-up code keeps its

@@ -235,7 +235,7 @@ typedef struct Facts {
     uint32_t enables; /* of FLAGS, that its stores may set */
     bool interrupts;
     RegSet handler_writes; /* bank 0 first */
-    RegSet scratch;        /* those of them that one is seen to write */
+    RegSet clobbers;       /* those of them that one is seen to write */
     RegSet watched;        /* registers whose every value a handler may see or replace */
     RegSet channels;       /* those of them through which it is seen to take or give one */
     Slots entry_reads;     /* what some entry may use as it finds it */
