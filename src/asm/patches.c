@@ -91,8 +91,9 @@ void patches_sweep(Patches *patches, uint32_t first, bool rises, bool falls)
 
 void patches_name(Patches *patches, uint32_t address)
 {
-    if (ram_word(patches, address))
-        ram_word(patches, address)->named = true;
+    RamWord *word = ram_word(patches, address);
+    if (word)
+        word->named = true;
 }
 
 static void raise_to(uint32_t *highest, uint32_t address)
@@ -135,8 +136,8 @@ static void add_refs(Patches *patches, const Block *block, uint32_t index)
 
 static bool is_shorter_twin(const Block *block, const Block *other)
 {
-    return block->has_origin && other->has_origin && block->address &&
-           block->address == other->address && block->size < other->size;
+    return block_is_placed(block) && other->has_origin && block->address == other->address &&
+           block->size < other->size;
 }
 
 /* Whether the last instruction leads on: it is no jump, slot or part of a stop. */

@@ -40,8 +40,9 @@ typedef struct Recorder {
     bool labelled;     /* since the last 68000 instruction */
     uint32_t steps;    /* in following labels */
     VEC(struct Use) uses;
-    VEC(struct Span) spans;
+
     VEC(uint32_t) label_cells; /* those of them that are data, and made from a label */
+    VEC(struct Span) spans;
     uint32_t trace_count, walk;
 } Recorder;
 

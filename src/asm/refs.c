@@ -192,11 +192,6 @@ static const Item *content_at(const Program *program, uint32_t item)
     return at;
 }
 
-static bool is_placed(const Block *block)
-{
-    return block->has_origin && block->address;
-}
-
 static bool starts_block(const Program *program, uint32_t label)
 {
     const Item *item = &program->items.at[label];
@@ -327,18 +322,13 @@ static bool names_stored(const Resolver *resolver, const Block *block, uint32_t 
              use->number == stored_address(resolver->as, block) + distance));
 }
 
-static uint64_t in_section(unsigned section, uint32_t number)
-{
-    return (uint64_t)section << 32 | number;
-}
-
 static void add_extent(Resolver *resolver, uint32_t block, unsigned section, uint32_t start)
 {
     uint32_t last = start + resolver->program->blocks.at[block].size;
     if (last < start) /* it wraps around */
         start = 0, last = UINT32_MAX;
     VEC_PUSH(resolver->as->arena, resolver->extents,
-             (Extent){in_section(section, start), in_section(section, last), 0, block});
+             (Extent){section_place(section, start), section_place(section, last), 0, block});
 }
 
 static int by_first(const void *left, const void *right)
@@ -374,7 +364,7 @@ static void index_blocks(Resolver *resolver)
 static void test_blocks(Resolver *resolver, uint32_t low, uint32_t high, const Item *named)
 {
     const Extent *extents = resolver->extents.at;
-    uint64_t from = in_section(resolver->use->section, low), to = from - low + high;
+    uint64_t from = section_place(resolver->use->section, low), to = from - low + high;
     uint32_t i;
     LOWER_BOUND(i, 0, resolver->extents.count, extents[i].reach < from);
     for (; i < resolver->extents.count && extents[i].first <= to;
@@ -439,7 +429,7 @@ static void resolve_difference(Resolver *resolver, uint32_t label, uint32_t base
     if (addend) /* with a numeric base added, the difference may be an address */
         add_number_refs(resolver, label);
     /* Code that may run anywhere names its own routines by their offsets. */
-    bool is_offset = is_placed(own) && starts_block(resolver->program, base);
+    bool is_offset = block_is_placed(own) && starts_block(resolver->program, base);
     if (is_offset || use->section != SECTION_NONE || llabs(addend) > RISC_LONGEST_STEP)
         add_label_patch(resolver, label);
 }
@@ -453,7 +443,7 @@ static void resolve_address(Resolver *resolver, uint32_t label)
     add_ref(resolver, SHAPE_ADDRESS, label, NO_INDEX, (int32_t)(use->number - item->address));
     if (outside) /* it may reach another block, or its stored bytes */
         add_number_refs(resolver, label);
-    if (outside && is_placed(own) && !chip_in_either_ram(own->address))
+    if (outside && block_is_placed(own) && !chip_in_either_ram(own->address))
         test_behind(resolver, own);
     if (outside || (own->has_origin && use->section != SECTION_NONE))
         add_label_patch(resolver, label);
@@ -506,6 +496,19 @@ static bool is_own_address(const Program *program, const Use *use)
            (use->user == NO_INDEX || program->items.at[use->user].block == own);
 }
 
+/* A number may be an address in a local RAM, or that of a control register. */
+static void note_number(Assembler *as, Patches *patches, const Use *use)
+{
+    Program *program = &as->recorder->program;
+    if (!use->trace)
+        patches_name(patches, plain_address(use->number));
+    if (use->use == USE_DATA && use->user == NO_INDEX &&
+        (chip_is_control(CHIP_GPU, use->number) || chip_is_control(CHIP_DSP, use->number)))
+        VEC_PUSH(as->arena, program->outer_controls, use->number);
+    note_ram_address(as, (RamAddress){use->number, use->use, use->user,
+                                      .from_label = is_own_address(program, use)});
+}
+
 void refs_finish(Assembler *as)
 {
     Recorder *recorder = as->recorder;
@@ -525,15 +528,8 @@ void refs_finish(Assembler *as)
             span_fix(as, use->span);
         if (use->rises || use->falls)
             patches_sweep(patches, first, use->rises, use->falls);
-        if (use->section == SECTION_NONE && !use->trace && is_pointer_use(use->use))
-            patches_name(patches, plain_address(use->number));
-        if (use->section == SECTION_NONE && use->use == USE_DATA && use->user == NO_INDEX &&
-            (chip_is_control(CHIP_GPU, use->number) || chip_is_control(CHIP_DSP, use->number)))
-            VEC_PUSH(as->arena, recorder->program.outer_controls, use->number);
         if (use->section == SECTION_NONE && is_pointer_use(use->use))
-            note_ram_address(as,
-                             (RamAddress){use->number, use->use, use->user,
-                                          .from_label = is_own_address(&recorder->program, use)});
+            note_number(as, patches, use);
     }
     patches_finish(patches);
 }

@@ -34,6 +34,12 @@ static inline uint8_t *section_bytes(const Assembler *as, SectionId section, uin
     return as->layout.sections[section].object.bytes + offset;
 }
 
+/* An offset with its section above bit 32, so that places sort by section first. */
+static inline uint64_t section_place(unsigned section, uint32_t offset)
+{
+    return (uint64_t)section << 32 | offset;
+}
+
 /* The value of a label here. */
 Value section_here(const Assembler *as);
 

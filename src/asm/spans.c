@@ -2,16 +2,12 @@
 
 #include "asm/record.h"
 #include "asm/report.h"
+#include "asm/section.h"
 
-/* From one offset in a section to another, with the section above bit 32. */
+/* From one section_place to another. */
 typedef struct Span {
     uint64_t low, high;
 } Span;
-
-static uint64_t place(uint32_t section, uint64_t offset)
-{
-    return (uint64_t)section << 32 | (uint32_t)offset;
-}
 
 static void include(Span *span, uint64_t low, uint64_t high)
 {
@@ -28,9 +24,9 @@ uint32_t span_of_result(Assembler *as, const Value *left, const Value *right)
     Span span = {UINT64_MAX, 0};
     for (int side = 0; side < 2; side++) {
         const Value *value = side ? right : left;
+        uint64_t label = section_place(value->section, value->anchor);
         if (measures)
-            include(&span, place(value->section, value->anchor),
-                    place(value->section, value->anchor));
+            include(&span, label, label);
         if (value->span)
             include(&span, recorder->spans.at[value->span - 1].low,
                     recorder->spans.at[value->span - 1].high);
@@ -47,7 +43,7 @@ void span_fix(Assembler *as, uint32_t span)
     Span range = recorder->spans.at[span - 1];
     recorder->steps += recorder->program.blocks.count;
     VEC_EACH(Block, block, recorder->program.blocks) {
-        uint64_t start = place(block->section, block->offset);
+        uint64_t start = section_place(block->section, block->offset);
         block->keeps_size |= range.low <= start && start + block->size <= range.high;
     }
 }

@@ -28,7 +28,7 @@ Loads loads_after(const Word *word, Loads loads)
 
 bool origin_runs_externally(const Block *origin)
 {
-    return origin->has_origin && origin->address && !origin->runs_at &&
+    return block_is_placed(origin) && !origin->runs_at &&
            !chip_in_ram(origin->chip, origin->address);
 }
 

@@ -44,7 +44,6 @@ typedef struct Footprint {
     bool flag;           /* a load from a fixed cell that others may signal through */
     bool is_private;     /* by the hint */
     bool at_times_local; /* surely, on some path */
-
 } Footprint;
 
 typedef struct Word {

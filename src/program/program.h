@@ -52,6 +52,12 @@ typedef struct Block {
     const uint8_t *bytes;
 } Block;
 
+/* Origin 0 is for code that is copied elsewhere. */
+static inline bool block_is_placed(const Block *block)
+{
+    return block->has_origin && block->address;
+}
+
 /* Where a block runs, by its hint or its origin; 0 if neither tells. */
 static inline uint32_t block_run_address(const Block *block)
 {
@@ -179,9 +185,8 @@ typedef struct Program {
     VEC(Block) blocks;
     VEC(Ref) refs;
     VEC(RamAddress) ram_addresses;
-    VEC(uint32_t)
-    outer_controls;  /* the addresses of control registers in data outside the blocks */
-    VEC(Hint) hints; /* in source order */
+    VEC(uint32_t) outer_controls; /* control addresses in data outside the blocks */
+    VEC(Hint) hints;              /* in source order */
     VEC(HostInsn) host;
     VEC(RegisterName) register_names; /* in the order defined */
 } Program;

@@ -51,10 +51,25 @@ static bool stands_apart(const Graph *graph, const Region *region, uint32_t word
            (above - 1 > region->first && always_jumps(graph, above - 2));
 }
 
+static uint32_t host_enables(const Program *program, Chip chip)
+{
+    uint32_t flags = 0;
+    VEC_EACH(const HostInsn, insn, program->host) {
+        const HostOperand *value = &insn->operands[0], *place = &insn->operands[1];
+        bool sets = strcmp(insn->mnemonic, "move") == 0 || strncmp(insn->mnemonic, "or", 2) == 0;
+        if (sets && insn->size == 4 && value->mode == EA_IMMEDIATE && place->mode == EA_LONG &&
+            place->value == chip_maps[chip].control + CONTROL_FLAGS)
+            flags |= value->value;
+    }
+    return flags & chip_maps[chip].enables;
+}
+
 void handlers_guess(Recovery *recovery)
 {
     Graph *graph = recovery->graph;
     bool pops[CHIP_COUNT] = {false};
+    for (Chip chip = 0; chip < CHIP_COUNT; chip++)
+        recovery->host_enables[chip] = host_enables(graph->program, chip);
     VEC_EACH(const Word, word, graph->words)
         pops[graph_chip(graph, word->region)] |=
             word->starts && word->insn.op == RISC_LOAD && word->insn.src == 31;
@@ -107,6 +122,11 @@ static void expose(Recovery *recovery, ValueId id, RegSet registers, uint32_t by
     }
 }
 
+static bool selects_only_bank_1(const Recovery *recovery, Chip chip)
+{
+    return recovery->selected[chip] == 1 << IN_BANK_1;
+}
+
 void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
 {
     Graph *graph = recovery->graph;
@@ -128,7 +148,7 @@ void handlers_observe(Recovery *recovery, Visitor at, const Insn *insn)
     /* A handler may find whatever was ever written to a register that it reads. Code that the
      * source only ever runs in bank 1 is taken to hand it a pointer by moveta alone. */
     bool usual = values->bank == IN_EITHER_BANK && !values->unselected &&
-                 values->modes == RUNS_IN_MAIN && recovery->selected[chip] == 1 << IN_BANK_1;
+                 values->modes == RUNS_IN_MAIN && selects_only_bank_1(recovery, chip);
     RegSet seen = regset_seen_from(insn->writes, usual ? IN_BANK_1 : values->bank) &
                   processor->handlers.reads;
     if (values->modes == RUNS_IN_HANDLER) /* of the others, only what it leaves behind counts */
@@ -302,31 +322,18 @@ static bool find_continuations(Recovery *recovery, Chip chip)
     return found;
 }
 
-static uint32_t host_enables(const Program *program, Chip chip)
-{
-    uint32_t flags = 0;
-    VEC_EACH(const HostInsn, insn, program->host) {
-        const HostOperand *value = &insn->operands[0], *place = &insn->operands[1];
-        bool sets = strcmp(insn->mnemonic, "move") == 0 || strncmp(insn->mnemonic, "or", 2) == 0;
-        if (sets && insn->size == 4 && value->mode == EA_IMMEDIATE && place->mode == EA_LONG &&
-            place->value == chip_maps[chip].control + CONTROL_FLAGS)
-            flags |= value->value;
-    }
-    return flags & chip_maps[chip].enables;
-}
-
 static bool conclude(Recovery *recovery, Chip chip)
 {
     Survey *survey = &recovery->surveys[chip];
     Handlers *known = &recovery->graph->processors[chip].handlers, found = *known;
     bool changed = false;
-    survey->enables |= host_enables(recovery->graph->program, chip);
+    survey->enables |= recovery->host_enables[chip];
     for (uint32_t vector = 0; vector < chip_maps[chip].vectors; vector++)
         changed |= conclude_vector(recovery, chip, vector, &found);
     if (changed || (found.on && find_continuations(recovery, chip)))
         return true; /* the survey was of other handlers, or took them for main code too */
     found.enables |= survey->enables;
-    found.apart = recovery->selected[chip] == 1 << IN_BANK_1;
+    found.apart = selects_only_bank_1(recovery, chip);
     found.unseen |= has_hint(recovery->graph->program) || (survey->may_enable && !found.on);
     found.on |= found.unseen;
     found.strays |= found.on && (survey->strays || dispatches_loosely(recovery, chip));

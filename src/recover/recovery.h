@@ -47,19 +47,20 @@ typedef struct Recovery {
     ValueSolver *solver;      /* NULL between solves */
     Survey surveys[CHIP_COUNT];
     uint64_t work, budget; /* past the budget, pointers are no longer followed, and all is held */
-    uint8_t selected[CHIP_COUNT];     /* bit n: main code selects bank n with interrupts on */
-    uint32_t entry_reads[CHIP_COUNT]; /* bit n: some entry may read an rn before it sets it */
-    const Hint **targets;             /* for each word, its hint of that kind, or NULL */
-    bool informed;                    /* an earlier solve has told the jump labels from the rest */
-    bool settled;                     /* the values are about final, so accesses count */
-    bool buffers_known;               /* an earlier round has found what code is written as data */
-    bool in_main;                     /* the block that is being visited is no handler's */
-    bool leaving;                     /* its registers are being handed to unseen code */
-    bool deferred;                    /* something waits for that */
-    bool recut;                       /* there is a new leader, so this round does not count */
-    bool unsettled;                   /* a fact that holds everywhere has changed */
-    bool handed_on;                   /* only what an entry may find has */
-    bool mistaken;                    /* a jump was taken for a call, and is none */
+    uint32_t host_enables[CHIP_COUNT]; /* the bits of FLAGS that the 68000 sets */
+    uint8_t selected[CHIP_COUNT];      /* bit n: main code selects bank n with interrupts on */
+    uint32_t entry_reads[CHIP_COUNT];  /* bit n: some entry may read an rn before it sets it */
+    const Hint **targets;              /* for each word, its hint of that kind, or NULL */
+    bool informed;                     /* an earlier solve has told the jump labels from the rest */
+    bool settled;                      /* the values are about final, so accesses count */
+    bool buffers_known;                /* an earlier round has found what code is written as data */
+    bool in_main;                      /* the block that is being visited is no handler's */
+    bool leaving;                      /* its registers are being handed to unseen code */
+    bool deferred;                     /* something waits for that */
+    bool recut;                        /* there is a new leader, so this round does not count */
+    bool unsettled;                    /* a fact that holds everywhere has changed */
+    bool handed_on;                    /* only what an entry may find has */
+    bool mistaken;                     /* a jump was taken for a call, and is none */
 } Recovery;
 
 static inline Word *recovery_word(const Recovery *recovery, uint32_t word)

@@ -27,8 +27,7 @@ static void add_region(Graph *graph, const Block *block)
 {
     bool readable = is_readable(graph->program, block);
     uint32_t first = graph->words.count, count = readable ? (block->size + 1) / 2 : 0;
-    bool floating = !block->has_origin || !block->address ||
-                    (block->runs_at && block->runs_at != block->address);
+    bool floating = !block_is_placed(block) || (block->runs_at && block->runs_at != block->address);
     uint32_t base = !floating        ? block->address
                     : block->runs_at ? block->runs_at
                                      : chip_maps[block->chip].ram + (block->address & 7);

@@ -23,10 +23,12 @@ static uint32_t target_of(const Editor *editor, const BasicBlock *block, const I
 
 static bool is_near(const Editor *editor, const BasicBlock *block, const Insn *insn)
 {
-    if (insn->code.op != RISC_MOVEI || !insn_is_pure(insn) ||
-        target_of(editor, block, insn) == NO_INDEX)
+    uint32_t target = insn->code.op == RISC_MOVEI && insn_is_pure(insn)
+                          ? target_of(editor, block, insn)
+                          : NO_INDEX;
+    if (target == NO_INDEX)
         return false;
-    uint32_t address = editor_block(editor, target_of(editor, block, insn))->address;
+    uint32_t address = editor_block(editor, target)->address;
     return address >= block->address + block->size &&
            address < block->address + block->size + RISC_LONGEST_STEP;
 }

@@ -45,8 +45,7 @@ struct Trial {
     Row row;              /* all that it changes lies here, with the new blocks behind these */
     /* May leave the open edit in any state when it returns false. */
     bool (*apply)(Editor *editor, const Trial *trial);
-    uint32_t
-        credit; /* bytes beyond the room that it may take, if scheduling its row wins them back */
+    uint32_t credit; /* bytes beyond the room, which scheduling its row must win back */
 };
 
 typedef VEC(Trial) TrialList;

@@ -158,7 +158,7 @@ Machine *link_machine(Arena *arena, const Linked *linked, uint32_t block)
     }
     mark_blocks(&machine->memory, program, copies, PLACE_INSTRUCTION);
     machine->pc = chosen->address & ADDRESS_MASK;
-    if (!chosen->has_origin || !chosen->address || chosen->runs_at) {
+    if (!block_is_placed(chosen) || chosen->runs_at) {
         machine->near_start = chosen->address;
         machine->near_end = chosen->address + chosen->size;
     }
